@@ -1,0 +1,80 @@
+/** An integer too large for a JavaScript number. `JSON.stringify` writes it back digit for digit. */
+export interface BigInteger {
+  readonly rawJSON: string;
+  readonly [brand]: true;
+}
+declare const brand: unique symbol;
+
+export type Json = null | boolean | number | string | BigInteger | JsonList | JsonMap;
+export type JsonList = readonly Json[];
+export interface JsonMap {
+  readonly [key: string]: Json | undefined;
+}
+
+const raw = JSON as unknown as { rawJSON(text: string): BigInteger; isRawJSON(value: unknown): value is BigInteger };
+
+export const bigInteger: (digits: string) => BigInteger = raw.rawJSON;
+export const isBigInteger: (value: unknown) => value is BigInteger = raw.isRawJSON;
+
+export function isList(value: unknown): value is JsonList {
+  return Array.isArray(value);
+}
+
+export function isMap(value: unknown): value is JsonMap {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isBigInteger(value);
+}
+
+export function isEmptyMap(value: unknown): boolean {
+  return isMap(value) && Object.keys(value).length === 0;
+}
+
+/** A map's own value. Keys such as `constructor` are ordinary data in a ConfigMap. */
+export function get(value: unknown, key: string): Json | undefined {
+  return isMap(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+export function dig(value: unknown, ...keys: readonly string[]): Json | undefined {
+  return keys.reduce<Json | undefined>(get, value as Json);
+}
+
+export function textAt(value: unknown, ...keys: readonly string[]): string | undefined {
+  const found = dig(value, ...keys);
+  return typeof found === 'string' ? found : undefined;
+}
+
+export function listAt(value: unknown, ...keys: readonly string[]): JsonList {
+  const found = dig(value, ...keys);
+  return isList(found) ? found : [];
+}
+
+export function keysOf(...values: readonly unknown[]): string[] {
+  return [...new Set(values.flatMap((value) => (isMap(value) ? Object.keys(value) : [])))];
+}
+
+/** Builds a map from keys, leaving out those whose value is `undefined`. */
+export function mapOf(keys: readonly string[], value: (key: string) => Json | undefined): JsonMap {
+  return Object.fromEntries(keys.map((key) => [key, value(key)]).filter(([, found]) => found !== undefined));
+}
+
+export function omit(map: JsonMap, ...keys: readonly string[]): JsonMap {
+  return mapOf(Object.keys(map), (key) => (keys.includes(key) ? undefined : map[key]));
+}
+
+export function equal(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => equal(item, b[index]));
+  if (isBigInteger(a)) return isBigInteger(b) && a.rawJSON === b.rawJSON;
+  if (!isMap(a) || !isMap(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => equal(a[key], get(b, key)));
+}
+
+/** `JSON.parse` that keeps 64-bit integers exact. A reviver is slow, so it runs only where one may occur. */
+export function parseJson(text: string): Json {
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_key: string, value: unknown, context?: { source?: string }) =>
+    typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? '')
+      ? bigInteger(context?.source ?? '')
+      : value,
+  );
+}

@@ -1,0 +1,93 @@
+import type { JsonMap } from './json.ts';
+import type { Path } from './path.ts';
+
+export type ManagedFields = {
+  readonly manager: string;
+  readonly operation: 'Apply' | 'Update';
+  readonly apiVersion: string;
+  readonly time?: string;
+  readonly subresource?: string;
+  readonly fieldsType?: 'FieldsV1';
+  readonly fieldsV1?: JsonMap;
+};
+
+export type Metadata = JsonMap & {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly uid?: string;
+  readonly resourceVersion?: string;
+  readonly generation?: number;
+  readonly creationTimestamp?: string;
+  readonly deletionTimestamp?: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly annotations?: Readonly<Record<string, string>>;
+  readonly managedFields?: readonly ManagedFields[];
+};
+
+/** An object as raw JSON. Typed clients drop the fields that they do not know. */
+export type KubeObject = JsonMap & {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: Metadata;
+};
+
+/** What makes two objects the same one. The API version is no part of it. */
+export interface Identity {
+  readonly group: string;
+  readonly kind: string;
+  /** Empty for a cluster-scoped object. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** A file, relative to the working directory and with forward slashes, and a line counted from 1. */
+export interface Source {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** One object as it was rendered. Only `apiVersion`, `kind` and `metadata.name` are known to be well formed. */
+export interface Manifest {
+  readonly object: KubeObject;
+  readonly source: Source;
+  /** Fields whose value differs from one render to the next. */
+  readonly random?: readonly Path[];
+  /** Rendered by a chart whose `lookup` could not see the cluster. */
+  readonly blind?: boolean;
+}
+
+/** Something wrong that belongs to no single object. */
+export interface Fault {
+  readonly message: string;
+  readonly source?: Source;
+}
+
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+export function identityOf({ apiVersion, kind, metadata }: KubeObject): Identity {
+  return { group: groupOf(apiVersion), kind, namespace: metadata.namespace ?? '', name: metadata.name };
+}
+
+export function keyOf({ group, kind, namespace, name }: Identity): string {
+  return `${group}/${kind}/${namespace}/${name}`;
+}
+
+/** `Deployment.apps`, or `Secret` in the core group: a kind that no custom resource can be mistaken for. */
+export function typeOf({ group, kind }: Pick<Identity, 'group' | 'kind'>): string {
+  return group ? `${kind}.${group}` : kind;
+}
+
+export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
+
+/** How messages name an object: `Deployment shop/web`. */
+export function nameOf({ kind, namespace, name }: Omit<Identity, 'group'>): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+export function withMetadata(object: KubeObject, metadata: Partial<Metadata>): KubeObject {
+  return { ...object, metadata: { ...object.metadata, ...metadata } };
+}

@@ -1,0 +1,50 @@
+import type { Identity } from './object.ts';
+import type { Plan } from './plan.ts';
+import type { Command } from './settings.ts';
+
+/** Where an apply left one object. */
+export interface ObjectOutcome {
+  readonly id: Identity;
+  /**
+   * `applied`: as planned (written, deleted, released or, for a hook, run). `skipped`: never reached, so as before.
+   * `failed`: its write, hook or deletion failed. `unhealthy`: written now or earlier, and not healthy.
+   * `rolled-back`: as before the run. `not-undone`: the rollback left it differing from before.
+   */
+  readonly state: 'applied' | 'skipped' | 'failed' | 'unhealthy' | 'rolled-back' | 'not-undone';
+  /** `not-checked`: waited for, but its kind gives no signal. Absent where nothing waited. */
+  readonly health?: 'healthy' | 'not-checked';
+  /** What went wrong, or what could not be undone. */
+  readonly message?: string;
+}
+
+export interface Outcome {
+  /**
+   * `refused`: nothing was written. `rolled-back`: it failed and every write was undone.
+   * `failed` and `cancelled`: `objects` says what stands.
+   */
+  readonly status: 'applied' | 'refused' | 'rolled-back' | 'failed' | 'cancelled';
+  /** Whole sentences that say why, for any status but `applied`. */
+  readonly reasons: readonly string[];
+  /** Each object that the plan would change, and each that was waited for. */
+  readonly objects: readonly ObjectOutcome[];
+  /** What this apply does that its pull request's plan did not show, one sentence each. */
+  readonly unreviewed: readonly string[];
+}
+
+/** The set and cluster that a run is about. */
+export interface Subject {
+  readonly name: string;
+  /** Absent only when no kubeconfig could be read and no input names one. */
+  readonly namespace?: string;
+  /** Absent when no kubeconfig could be read. `id` is a digest of the server's URL, `name` the kubeconfig's. */
+  readonly cluster?: { readonly id: string; readonly name: string };
+}
+
+/** All that a command found and did, before masking. */
+export interface Result {
+  readonly command: Command;
+  readonly subject: Subject;
+  readonly plan: Plan;
+  /** Present for every apply, also a refused one. */
+  readonly outcome?: Outcome;
+}

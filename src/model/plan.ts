@@ -1,0 +1,72 @@
+import type { Json } from './json.ts';
+import type { Fault, Identity, KubeObject, Source } from './object.ts';
+import type { Path } from './path.ts';
+
+export type Action = 'create' | 'update' | 'recreate' | 'delete' | 'keep' | 'hook' | 'unchanged' | 'error';
+
+/** Who vouches for a preview: the server, a stand-in request, the inventory's digests, or nobody. */
+export type Checked = 'server' | 'partial' | 'inventory' | 'none';
+
+/**
+ * Maps are compared down to their leaves, and keyed lists down to their items. An added or removed item, and a list
+ * with no keys (`args`, a Role's `rules`, a CRD's `versions`), is one change that holds the whole value.
+ */
+export interface FieldChange {
+  readonly path: Path;
+  readonly op: 'add' | 'change' | 'remove';
+  readonly before?: Json;
+  readonly after?: Json;
+  /** The items of a keyed list change places. `before` and `after` list their keys. */
+  readonly reordered?: true;
+  /** The render gives another value each time. */
+  readonly random?: true;
+}
+
+/** A field that another manager owns and the apply would take. */
+export interface Conflict {
+  readonly path: Path;
+  readonly manager: string;
+  readonly operation?: 'Apply' | 'Update';
+  readonly subresource?: string;
+  /** When that manager last wrote to the object. */
+  readonly time?: string;
+  readonly before?: Json;
+  readonly after?: Json;
+}
+
+/** What an apply would do to one object. */
+export interface ObjectPlan {
+  readonly id: Identity;
+  readonly apiVersion: string;
+  readonly action: Action;
+  readonly checked: Checked;
+  /** Absent for what has left the render. */
+  readonly source?: Source;
+  /** A create or a hook lists its manifest's fields as additions. A deletion lists none. */
+  readonly fields: readonly FieldChange[];
+  readonly conflicts: readonly Conflict[];
+  /** Whether its conflicts are taken. If not, they refuse the apply. */
+  readonly forced: boolean;
+  /** Whole sentences: why it is kept or unchecked, what is adopted or left alone, the server's warnings. */
+  readonly notes: readonly string[];
+  readonly error?: string;
+  /** `drift`: its manifest is as last applied, so the change undoes something done in the cluster. */
+  readonly cause?: 'manifest' | 'drift';
+  /** For a deleted or kept ConfigMap or Secret: its last state, so that it can be compared with a successor. */
+  readonly last?: KubeObject;
+}
+
+export interface Plan {
+  /** In the order of the render, then what has left it. Empty where a fault stopped the planner. */
+  readonly objects: readonly ObjectPlan[];
+  /** Any fault fails the command, and nothing is written. */
+  readonly faults: readonly Fault[];
+  /** Whole sentences about the set, such as a lost inventory or a Helm release that still claims it. */
+  readonly notes: readonly string[];
+  /** Every manifest, and every live object that was read whole: where masking learns the values to hide. */
+  readonly witnessed: readonly KubeObject[];
+}
+
+export function isChange({ action }: Pick<ObjectPlan, 'action'>): boolean {
+  return action !== 'unchanged' && action !== 'keep' && action !== 'error';
+}

@@ -1,0 +1,51 @@
+import type { FieldPattern, ObjectPattern } from './pattern.ts';
+
+export type Command = 'plan' | 'apply' | 'drift';
+
+/** The inputs, understood, with every default that needs no cluster filled in. */
+export interface Settings {
+  readonly command: Command;
+  readonly name: string;
+  readonly path: readonly string[];
+  /** Absent: the context's, else `default`. */
+  readonly namespace?: string;
+  readonly createNamespace: boolean;
+  /** The content, raw or base64. */
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly values: readonly string[];
+  readonly set: readonly string[];
+  /** For a plan: whether the apply that it previews will force. */
+  readonly forceConflicts: boolean;
+  readonly requireReview: boolean;
+  readonly adoptFrom: readonly string[];
+  readonly ignoreFields: readonly FieldPattern[];
+  readonly recreate: readonly ObjectPattern[];
+  readonly only: readonly ObjectPattern[];
+  readonly prune: boolean;
+  /** Members of `PROTECTED_KINDS`. */
+  readonly allowDelete: readonly string[];
+  readonly wait: boolean;
+  /** Milliseconds. */
+  readonly timeout: number;
+  readonly rollback: 'on-error' | 'on-unhealthy' | 'never';
+  readonly mask: readonly FieldPattern[];
+}
+
+export const PROTECTED_KINDS: readonly string[] = [
+  'CustomResourceDefinition',
+  'Namespace',
+  'PersistentVolumeClaim',
+  'PersistentVolume',
+];
+
+/** Where a run comes from. Each part is absent where the entry cannot know it. */
+export interface Provenance {
+  /** `owner/name`. */
+  readonly repository?: string;
+  /** Survives a rename of the repository. */
+  readonly repositoryId?: string;
+  readonly commit?: string;
+  /** Grows with each workflow run of a repository. */
+  readonly run?: number;
+}

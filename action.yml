@@ -1,0 +1,90 @@
+name: Fieldwise
+description: Preview on a pull request what a merge will do to a Kubernetes cluster, field by field, then do exactly that
+branding:
+  icon: layers
+  color: blue
+
+inputs:
+  name:
+    description: >-
+      Names the set: its field manager `fieldwise/<name>`, inventory, comment and Helm release
+    required: true
+  path:
+    description: Files, folders or globs; `!` excludes. A folder with a kustomization or a `Chart.yaml` is built. One a line
+    required: true
+  command:
+    description: >-
+      `plan`, `apply` or `drift`. When empty, the event decides
+  namespace:
+    description: For objects that name none, and home of the inventory. When empty, the context's, else `default`
+  create-namespace:
+    description: Create `namespace` if neither the cluster nor the render has it
+    default: "false"
+  kubeconfig:
+    description: A kubeconfig's content, raw or base64. When empty, `KUBECONFIG`, then `~/.kube/config`
+  context:
+    description: The kubeconfig's context. When empty, its current one
+  values:
+    description: Helm values files. One a line
+  set:
+    description: Helm `key=value` pairs. One a line
+  force-conflicts:
+    description: Take fields that other managers own. When empty, only a merge or a push does
+  require-review:
+    description: Refuse a merge's apply that would do what its pull request's plan did not show
+    default: "false"
+  adopt-from:
+    description: More earlier managers whose fields the set inherits. One a line
+  ignore-fields:
+    description: >-
+      `Kind/name path` patterns for fields that are set on creation, then left to others. One a line
+  recreate:
+    description: >-
+      `Kind/name` patterns that may be deleted and created when an immutable field changes. One a line
+  only:
+    description: >-
+      `Kind/name` patterns: touch nothing else. One a line
+  prune:
+    description: Delete what has left the render
+    default: "true"
+  allow-delete:
+    description: Protected kinds that may be deleted after all. One a line
+  wait:
+    description: Wait until what changed, or was left unhealthy before, is healthy
+    default: "true"
+  timeout:
+    description: How long to wait, such as `90s`, `5m` or `1h30m`
+    default: 5m
+  rollback:
+    description: >-
+      `on-error` (a write or a pre-hook failed), `on-unhealthy` (that, or the wait failed) or `never`
+    default: on-error
+  mask:
+    description: >-
+      `Kind/name path` patterns whose values are hidden like a Secret's. One a line
+  comment:
+    description: Keep one comment on the pull request
+    default: "true"
+  github-token:
+    description: The token that reads and writes the comment
+    default: ${{ github.token }}
+
+outputs:
+  has-changes:
+    description: Whether the plan changes anything, `true` or `false`. Empty when a failure leaves that unknown
+  created:
+    description: How many objects the plan creates
+  updated:
+    description: How many objects the plan updates or re-creates
+  deleted:
+    description: How many objects the plan deletes
+  conflicts:
+    description: How many fields the plan takes from other managers, or would have to
+  comment-url:
+    description: The set's comment on the pull request, if it has one
+  plan-file:
+    description: The path of the plan as JSON. Written also when the step then fails
+
+runs:
+  using: node24
+  main: dist/action.js

@@ -1,0 +1,63 @@
+import manifest from '../../package.json' with { type: 'json' };
+import { run } from '../commands/run.ts';
+import { cancellation } from '../lifetime.ts';
+import { planFile } from '../report/json.ts';
+import { markdown } from '../report/markdown.ts';
+import type { Report } from '../report/redact.ts';
+import { plainLine, terminal } from '../report/terminal.ts';
+import { help } from './help.ts';
+import { type Invocation, requestOf } from './request.ts';
+import { statusOf } from './status.ts';
+
+function print(stream: NodeJS.WriteStream, text: string): void {
+  stream.write(`${text.trimEnd()}\n`);
+}
+
+function text(report: Report, stream: NodeJS.WriteStream): string {
+  const { NO_COLOR, TERM } = process.env;
+  return terminal(report, { colour: Boolean(stream.isTTY) && !NO_COLOR && TERM !== 'dumb' });
+}
+
+async function invoke({ settings, env, output, exitCode }: Invocation): Promise<number> {
+  const { stdout, stderr } = process;
+  const report = await run(settings, {
+    cwd: process.cwd(),
+    env: { ...process.env, ...env },
+    provenance: {},
+    signal: cancellation(),
+    progress: (line) => stderr.isTTY && print(stderr, plainLine(line)),
+  });
+  if (output === 'text') print(stdout, text(report, stdout));
+  if (output === 'json') print(stdout, planFile(report));
+  if (output === 'markdown') print(stdout, markdown(report, { limit: Number.MAX_SAFE_INTEGER, overflow: '' }).text);
+  // Whoever pipes the report into a program still needs to read why the command failed.
+  if (output !== 'text' && statusOf(report, true) === 2) print(stderr, text(report, stderr));
+  return statusOf(report, exitCode);
+}
+
+/** Returns the exit status. */
+export async function main(args: readonly string[]): Promise<number> {
+  // A reader that leaves early, as `head` does, must not end an apply half way.
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') return;
+    print(process.stderr, `fieldwise: the report could not be written: ${error.message}`);
+    process.exit(2);
+  });
+
+  const request = requestOf(args);
+  if (request.kind === 'run') {
+    // Node's own status for a crash is 1, which under --exit-code would read as "there are changes".
+    return invoke(request).catch((error: Error) => {
+      print(process.stderr, `fieldwise: ${error.stack}`);
+      return 2;
+    });
+  }
+  if (request.kind === 'mistake') {
+    const lines = request.errors.map((error) => `fieldwise: ${plainLine(error)}`);
+    print(process.stderr, [...lines, 'Run "fieldwise --help" for the commands and flags.'].join('\n'));
+    return 2;
+  }
+  print(process.stdout, request.kind === 'help' ? help() : manifest.version);
+  return 0;
+}

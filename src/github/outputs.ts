@@ -1,0 +1,34 @@
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { planFile } from '../report/json.ts';
+import type { Report } from '../report/redact.ts';
+import type { Env } from './event.ts';
+
+type Findings = Pick<Report, 'objects' | 'faults' | 'hasChanges' | 'counts'>;
+
+export const NO_CHANGES: Findings = {
+  objects: [],
+  faults: [],
+  hasChanges: false,
+  counts: { created: 0, updated: 0, deleted: 0, conflicts: 0 },
+};
+
+function hasPlan({ objects, faults }: Findings): boolean {
+  return objects.length > 0 || faults.length === 0;
+}
+
+/** What a failure leaves unknown stays unset, so that no later step takes it for "no changes". */
+export function outputsOf(findings: Findings): Readonly<Record<string, boolean | number | undefined>> {
+  const { objects, faults, hasChanges, counts } = findings;
+  const whole = faults.length === 0 && objects.every(({ action }) => action !== 'error');
+  return hasPlan(findings) ? { 'has-changes': hasChanges || (whole ? false : undefined), ...counts } : {};
+}
+
+/** Returns the file's path. Each step gets a folder of its own, since one job may plan several sets. */
+export async function writePlanFile(report: Report, env: Env): Promise<string | undefined> {
+  if (!hasPlan(report)) return undefined;
+  const path = join(await mkdtemp(join(env.RUNNER_TEMP || tmpdir(), 'fieldwise-')), 'plan.json');
+  await writeFile(path, planFile(report));
+  return path;
+}

@@ -1,0 +1,22 @@
+import { appendFile } from 'node:fs/promises';
+import { markdown } from '../report/markdown.ts';
+import type { Report } from '../report/redact.ts';
+import { commitLink, type Env, type Event, runUrl } from './event.ts';
+
+/** GitHub drops a larger summary whole. It counts bytes, where a report's limit counts characters. */
+const MAX_BYTES = 1024 * 1024 - 1;
+const OVERFLOW = "The full report is in this step's log, and in the JSON file that its `plan-file` output names.";
+
+export function summaryOf(report: Report, event: Event): string {
+  const commit = commitLink(event, event.pull?.state === 'open' ? event.pull.head : event.provenance.commit);
+  const within = (limit: number): string => {
+    const { text } = markdown(report, { limit, overflow: OVERFLOW, commit, runUrl: runUrl(event) });
+    const bytes = Buffer.byteLength(text);
+    return bytes <= MAX_BYTES ? text : within(Math.floor((0.95 * text.length * MAX_BYTES) / bytes));
+  };
+  return `${within(MAX_BYTES)}\n`;
+}
+
+export async function writeSummary(report: Report, event: Event, env: Env): Promise<void> {
+  if (env.GITHUB_STEP_SUMMARY) await appendFile(env.GITHUB_STEP_SUMMARY, summaryOf(report, event));
+}

@@ -1,0 +1,12 @@
+/** Aborted by SIGINT or SIGTERM. The handlers stay, since a runner sends both and the report is still to be written. */
+export function cancellation(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => controller.abort());
+  return controller.signal;
+}
+
+/** Ends the process once its output is written, without waiting for idle connections. */
+export async function exit(status: number): Promise<never> {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit(status);
+}

@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+
+export const newSha = () => randomBytes(20).toString('hex');
+
+export type Repository = ReturnType<typeof createRepository>;
+export type Pull = ReturnType<Repository['openPull']>;
+
+/** The commits and pull requests of the fake GitHub, in the shapes of its API. */
+export function createRepository(fullName: string, id: number, serverUrl: string) {
+  const [owner, name] = fullName.split('/');
+  const html_url = `${serverUrl}/${fullName}`;
+  const repository = {
+    id,
+    name,
+    full_name: fullName,
+    owner: { login: owner },
+    default_branch: 'main',
+    fork: false,
+    html_url,
+  };
+  const parents = new Map<string, string[]>();
+  const pulls: Pull[] = [];
+  let main = commit(newSha());
+
+  function commit(sha: string, ...from: string[]): string {
+    parents.set(sha, from);
+    return sha;
+  }
+
+  function ancestry(sha: string): Set<string> {
+    const found = new Set([sha]);
+    for (const next of found) for (const parent of parents.get(next) ?? []) found.add(parent);
+    return found;
+  }
+
+  function openPull() {
+    const number = pulls.length + 1;
+    const pull = {
+      number,
+      title: 'Change the manifests',
+      state: 'open',
+      draft: false,
+      merged: false,
+      merged_at: null as string | null,
+      merge_commit_sha: newSha(),
+      html_url: `${html_url}/pull/${number}`,
+      user: { login: 'author', type: 'User' },
+      head: { ref: `change-${number}`, sha: commit(newSha(), main), repo: repository },
+      base: { ref: 'main', sha: main, repo: repository },
+    };
+    pulls.push(pull);
+    return pull;
+  }
+
+  /** The newest open pull request. Once it is merged, the next use opens another. */
+  function currentPull() {
+    return pulls.findLast(({ state }) => state === 'open') ?? openPull();
+  }
+
+  function pushToMain(sha = newSha(), ...merged: string[]): string {
+    main = commit(sha, main, ...merged);
+    return main;
+  }
+
+  return {
+    repository,
+    pulls,
+    openPull,
+    currentPull,
+    pushToMain,
+    main: () => main,
+    knows: (sha: string) => parents.has(sha),
+
+    /** Adds a commit to a pull request, and returns it. */
+    push(sha = newSha(), pull = currentPull()): string {
+      pull.head.sha = commit(sha, pull.head.sha);
+      pull.merge_commit_sha = newSha();
+      return sha;
+    },
+
+    /** Merges a pull request, and returns the merge commit. */
+    merge(sha = newSha(), pull = currentPull()): string {
+      const merged_at = new Date().toISOString();
+      Object.assign(pull, { state: 'closed', merged: true, merged_at, merge_commit_sha: sha });
+      return pushToMain(sha, pull.head.sha);
+    },
+
+    pullsOf: (sha: string) =>
+      pulls.filter((pull) => sha === pull.head.sha || (pull.merged && sha === pull.merge_commit_sha)),
+
+    compare(base: string, head: string) {
+      const [ofBase, ofHead] = [ancestry(base), ancestry(head)];
+      const [ahead_by, behind_by] = [ofHead.difference(ofBase).size, ofBase.difference(ofHead).size];
+      const status = ahead_by ? (behind_by ? 'diverged' : 'ahead') : behind_by ? 'behind' : 'identical';
+      return { status, ahead_by, behind_by, total_commits: ahead_by };
+    },
+  };
+}

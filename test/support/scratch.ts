@@ -1,0 +1,25 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+let root: string | undefined;
+
+/** The sweeper sees its input close however this process ends, SIGKILL included, which no exit handler would. */
+function sweptRoot(): string {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'fieldwise-')));
+  const sweeper = spawn('/bin/sh', ['-c', 'read _; rm -rf "$0" || { sleep 1; rm -rf "$0"; }', dir], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  sweeper.unref();
+  (sweeper.stdin as Socket).unref();
+  return dir;
+}
+
+/** A new, empty folder that lasts as long as this process. */
+export function scratch(label: string): string {
+  root ??= sweptRoot();
+  return mkdtempSync(join(root, `${label}-`));
+}

@@ -43,7 +43,12 @@ function* walk(before: Json | undefined, after: Json | undefined, path: Path, sh
   else yield change(path, before, after);
 }
 
-function* walkItems(old: Map<string, Item>, next: Map<string, Item>, path: Path, shape?: Shape): Generator<FieldChange> {
+function* walkItems(
+  old: Map<string, Item>,
+  next: Map<string, Item>,
+  path: Path,
+  shape?: Shape,
+): Generator<FieldChange> {
   for (const [key, { step, value }] of next) {
     if (old.has(key)) yield* walk(old.get(key)?.value, value, [...path, step], shape);
     else yield change([...path, step], undefined, value);

@@ -1,4 +1,4 @@
-import { equal, get, isList, type Json, type JsonMap } from './json.ts';
+import { equal, get, isList, isMap, type Json, type JsonList, type JsonMap, omit } from './json.ts';
 
 /** A map's key, a list's index, the item of a keyed list, or the member of a set. */
 export type Step = string | number | { readonly key: JsonMap } | { readonly value: Json };
@@ -26,13 +26,16 @@ export function keyField(item: Json | undefined, name: string): Json | undefined
   return get(item, name) ?? (name === 'protocol' ? 'TCP' : undefined);
 }
 
+function indexOf(list: JsonList, step: Exclude<Step, string>): number {
+  if (typeof step === 'number') return step < list.length ? step : -1;
+  if ('value' in step) return list.findIndex((item) => equal(item, step.value));
+  const key = Object.entries(step.key);
+  return list.findIndex((item) => key.every(([name, wanted]) => equal(keyField(item, name), wanted)));
+}
+
 export function child(value: Json | undefined, step: Step): Json | undefined {
   if (typeof step === 'string') return get(value, step);
-  if (!isList(value)) return undefined;
-  if (typeof step === 'number') return value[step];
-  if ('value' in step) return value.find((item) => equal(item, step.value));
-  const key = Object.entries(step.key);
-  return value.find((item) => key.every(([name, wanted]) => equal(keyField(item, name), wanted)));
+  return isList(value) ? value[indexOf(value, step)] : undefined;
 }
 
 export function valueAt(value: Json | undefined, path: Path): Json | undefined {
@@ -41,4 +44,36 @@ export function valueAt(value: Json | undefined, path: Path): Json | undefined {
 
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => equal(step as Json, path[index] as Json));
+}
+
+/** A copy with `next` at `path`, or without that field if `next` is undefined. Missing maps are made on the way. */
+export function setAt(value: Json | undefined, [step, ...rest]: Path, next: Json | undefined): Json | undefined {
+  if (step === undefined) return next;
+  const old = child(value, step);
+  const updated = old === undefined && next === undefined ? old : setAt(old, rest, next);
+  if (updated === old) return value;
+  if (typeof step === 'string') {
+    const map = isMap(value) ? value : {};
+    return updated === undefined ? omit(map, step) : { ...map, [step]: updated };
+  }
+  const list = isList(value) ? value : [];
+  const index = old === undefined ? list.length : indexOf(list, step);
+  return list.toSpliced(index, 1, ...(updated === undefined ? [] : [updated]));
+}
+
+/** The JSON Pointer to a path that exists in `value`. */
+export function pointerTo(value: Json | undefined, [step, ...rest]: Path): string {
+  if (step === undefined) return '';
+  const token =
+    typeof step === 'string' ? step.replaceAll('~', '~0').replaceAll('/', '~1') : indexOf(value as JsonList, step);
+  return `/${token}${pointerTo(child(value, step), rest)}`;
+}
+
+/** The path and value of everything beneath `value`, with lists by index. */
+export function* descendants(value: Json | undefined, at: Path = []): Generator<readonly [Path, Json | undefined]> {
+  const children = isList(value) ? value.entries() : isMap(value) ? Object.entries(value) : [];
+  for (const [step, item] of children) {
+    yield [[...at, step], item];
+    yield* descendants(item, [...at, step]);
+  }
 }

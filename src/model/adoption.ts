@@ -1,0 +1,113 @@
+import { withSecretData } from './body.ts';
+import { decodeFields } from './fieldset.ts';
+import { get, isMap, type Json, keysOf, parseJson } from './json.ts';
+import { identityOf, type KubeObject, LAST_APPLIED, type ManagedFields, typeOf } from './object.ts';
+import { appliedBy, entriesOf, fieldsOutside, isApplier, managerOf, withFields } from './ownership.ts';
+import { type Path, printPath, startsWith, valueAt } from './path.ts';
+
+const CLIENT_SIDE = 'kubectl-client-side-apply';
+
+export interface Lineage {
+  readonly name: string;
+  readonly namespace: string;
+  readonly adoptFrom: readonly string[];
+}
+
+function isOfRelease(live: KubeObject, { name, namespace }: Lineage): boolean {
+  const annotations = live.metadata.annotations;
+  return (
+    annotations?.['meta.helm.sh/release-name'] === name &&
+    (annotations['meta.helm.sh/release-namespace'] ?? namespace) === namespace
+  );
+}
+
+/** The entries whose fields the set inherits. After its first take, that is only what a rollback of its own left. */
+export function predecessorsOf(live: KubeObject, lineage: Lineage, first: boolean): ManagedFields[] {
+  const isEarlierTool = ({ manager, operation }: ManagedFields): boolean =>
+    manager === CLIENT_SIDE ||
+    (operation === 'Apply' && (manager === 'kubectl' || manager === 'kubectl-last-applied')) ||
+    (manager === 'helm' && isOfRelease(live, lineage)) ||
+    lineage.adoptFrom.includes(manager);
+  return entriesOf(live).filter((entry) => {
+    if (entry.subresource) return false;
+    return entry.manager === managerOf(lineage.name) ? entry.operation === 'Update' : first && isEarlierTool(entry);
+  });
+}
+
+/** Whether one of `entries` made the object, as far as `managedFields` can tell. On doubt, no. */
+export function isCreatorAmong(live: KubeObject, entries: readonly ManagedFields[]): boolean {
+  // Whoever sent a whole object, rather than a patch to one, owns its top-level maps themselves.
+  const madeBody = (entry: ManagedFields): boolean =>
+    Object.entries(entry.fieldsV1 ?? {}).some(([key, tree]) => key !== 'f:metadata' && get(tree, '.') !== undefined);
+  const others = entriesOf(live).filter((entry) => !entry.subresource && !entries.includes(entry));
+  if (entries.length === 0 || others.some(madeBody)) return false;
+  if (entries.some((entry) => madeBody(entry) || entry.manager === 'helm')) return true;
+  const created = live.metadata.creationTimestamp ?? '';
+  const since = entries.map((entry) => entry.time ?? created).sort()[0] ?? created;
+  return !others.some(({ time = created, operation }) =>
+    operation === 'Apply' ? time <= since : time <= created && since > created,
+  );
+}
+
+function lastApplied(live: KubeObject): Json | undefined {
+  try {
+    const listed = parseJson(live.metadata.annotations?.[LAST_APPLIED] ?? '{}');
+    return isMap(listed) && live.kind === 'Secret' ? withSecretData(listed) : listed;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The fields of a predecessor that become the set's, and so go if the manifest lacks them. */
+export function inheritedFields(entry: ManagedFields, live: KubeObject, body: KubeObject): Path[] {
+  const listed = entry.manager === CLIENT_SIDE ? lastApplied(live) : live;
+  const paths = [...decodeFields(entry.fieldsV1)];
+  const parents = new Set(paths.map((path) => printPath(path.slice(0, -1))));
+  return paths.filter((path) => {
+    const [printed, value] = [printPath(path), valueAt(live, path)];
+    if (value === undefined || path[2] === LAST_APPLIED) return false;
+    // Owning a map's members is enough. Owning the map too would sweep away members that nobody listed.
+    if (typeof path.at(-1) === 'string' && parents.has(printed)) return false;
+    if (valueAt(body, path) !== undefined) return true;
+    return printed !== '.spec.replicas' && valueAt(listed, path) !== undefined;
+  });
+}
+
+const STRATEGIES = new Map([
+  ['Deployment.apps', { field: 'strategy', type: 'Recreate' }],
+  ['StatefulSet.apps', { field: 'updateStrategy', type: 'OnDelete' }],
+]);
+
+/** Defaults that nobody owns, so that no apply removes them, and that make the manifest's strategy invalid. */
+export function blockingDefaults(live: KubeObject, body: KubeObject): Path[] {
+  const strategy = STRATEGIES.get(typeOf(identityOf(body)));
+  if (!strategy || valueAt(body, ['spec', strategy.field, 'type']) !== strategy.type) return [];
+  const path = ['spec', strategy.field, 'rollingUpdate'];
+  return keysOf(valueAt(body, path)).length > 0 ? [] : keysOf(valueAt(live, path)).map((key) => [...path, key]);
+}
+
+/** `managedFields` once `gained` are the set's and the predecessors are gone. `seized` leave every other owner. */
+export function handOver(
+  live: KubeObject,
+  manager: string,
+  predecessors: readonly ManagedFields[],
+  gained: readonly Path[],
+  seized: readonly Path[],
+): ManagedFields[] {
+  const own = appliedBy(live, manager);
+  const time = (own ?? predecessors[0])?.time;
+  const parents = seized.map((path) => path.slice(0, -1));
+  const others = entriesOf(live).filter((entry) => !isApplier(entry, manager) && !predecessors.includes(entry));
+  return [
+    ...withFields({ manager, operation: 'Apply', apiVersion: live.apiVersion, time }, [
+      ...decodeFields(own?.fieldsV1),
+      ...gained,
+      ...seized,
+    ]),
+    ...others.flatMap((entry) =>
+      [...decodeFields(entry.fieldsV1)].some((path) => parents.some((parent) => startsWith(path, parent)))
+        ? withFields(entry, fieldsOutside(entry, parents))
+        : entry,
+    ),
+  ];
+}

@@ -1,0 +1,85 @@
+import { SERVER_METADATA } from './diff.ts';
+import { get, isList, isMap, type Json, type JsonMap, keysOf, mapOf, omit } from './json.ts';
+import { identityOf, type KubeObject, LAST_APPLIED, typeOf } from './object.ts';
+import { type Path, printPath, setAt, valueAt } from './path.ts';
+
+const JOB_LABELS = ['controller-uid', 'job-name'].flatMap((label) => [label, `batch.kubernetes.io/${label}`]);
+
+/** What the server generates for a Job and refuses to be told. */
+function generatedPaths(object: KubeObject): Path[] {
+  if (typeOf(identityOf(object)) !== 'Job.batch' || valueAt(object, ['spec', 'manualSelector'])) return [];
+  return [
+    ['spec', 'selector'],
+    ...JOB_LABELS.flatMap((label) => [
+      ['metadata', 'labels', label],
+      ['spec', 'template', 'metadata', 'labels', label],
+    ]),
+  ];
+}
+
+export function withoutPaths(object: KubeObject, paths: readonly Path[]): KubeObject {
+  return paths.reduce<Json | undefined>((rest, path) => setAt(rest, path, undefined), object) as KubeObject;
+}
+
+/** An object read from a cluster, as it could be created again. */
+export function asNew(object: KubeObject): KubeObject {
+  return withoutPaths(object, [
+    ['status'],
+    ...SERVER_METADATA.map((key) => ['metadata', key]),
+    ...generatedPaths(object),
+  ]);
+}
+
+/** The server would echo a value that is not a string, so it is refused here, by its key alone. */
+function secretFaults(secret: JsonMap): string[] {
+  return ['data', 'stringData'].flatMap((field) => {
+    const map = secret[field] ?? {};
+    if (!isMap(map)) return [`.${field} must be a map of strings.`];
+    return Object.keys(map)
+      .filter((key) => typeof (map[key] ?? '') !== 'string')
+      .map((key) => `${printPath([field, key])} must be a string: put its value in quotes.`);
+  });
+}
+
+/** Nobody owns the keys that `stringData` makes, so they could be neither removed nor seen in conflict. */
+export function withSecretData(secret: JsonMap): JsonMap {
+  if (secret.stringData === undefined) return secret;
+  const data = mapOf(keysOf(secret.data, secret.stringData), (key) => {
+    const text = get(secret.stringData, key);
+    return text === undefined ? get(secret.data, key) : Buffer.from(String(text ?? '')).toString('base64');
+  });
+  return { ...omit(secret, 'stringData'), ...(keysOf(data).length > 0 && { data }) };
+}
+
+const CLUSTER_ANNOTATIONS = [LAST_APPLIED, 'deployment.kubernetes.io/revision'];
+
+function isBlank(value: Json | undefined): boolean {
+  return value === null || ((isList(value) || isMap(value)) && Object.keys(value).length === 0);
+}
+
+/** The body to send for a manifest, or why there is none. `namespace` is empty for a cluster-scoped kind. */
+export function bodyOf(manifest: KubeObject, namespace: string, hasStatus: boolean): KubeObject | string {
+  let object = manifest.metadata.uid ? asNew(manifest) : manifest;
+  if (hasStatus && 'status' in object) object = omit(object, 'status') as KubeObject;
+  if (object.apiVersion === 'v1' && object.kind === 'Secret') {
+    const faults = secretFaults(object);
+    if (faults.length > 0) return faults.join(' ');
+    object = withSecretData(object) as KubeObject;
+  }
+  const given: JsonMap = object.metadata;
+  const metadata = mapOf([...Object.keys(given), 'namespace'], (key) => {
+    if (key === 'namespace') return namespace || undefined;
+    const value = key === 'annotations' && isMap(given[key]) ? omit(given[key], ...CLUSTER_ANNOTATIONS) : given[key];
+    return SERVER_METADATA.includes(key) || isBlank(value) ? undefined : value;
+  });
+  return { ...object, metadata } as KubeObject;
+}
+
+/**
+ * An apply with no fields leaves no `managedFields` entry, and then nothing shows which sets hold the object.
+ * An empty `generateName` is a field that can be owned and is never stored.
+ */
+export function ownable(body: KubeObject): KubeObject {
+  const bare = Object.keys(body).length === 3 && keysOf(omit(body.metadata, 'name', 'namespace')).length === 0;
+  return bare ? { ...body, metadata: { ...body.metadata, generateName: '' } } : body;
+}

@@ -1,0 +1,36 @@
+import { CRD, type Identity, typeOf } from './object.ts';
+
+/** Kinds that others need come first. Anything unlisted, custom resources above all, follows the workloads. */
+const TIERS: readonly (readonly string[])[] = [
+  [
+    ...['ServiceAccount', 'ResourceQuota', 'LimitRange', 'PersistentVolume', 'NetworkPolicy.networking.k8s.io'],
+    ...['Role.rbac.authorization.k8s.io', 'ClusterRole.rbac.authorization.k8s.io', 'PriorityClass.scheduling.k8s.io'],
+    ...['StorageClass.storage.k8s.io', 'RuntimeClass.node.k8s.io', 'IngressClass.networking.k8s.io'],
+  ],
+  [
+    ...['Secret', 'ConfigMap', 'Service', 'PersistentVolumeClaim', 'PodDisruptionBudget.policy'],
+    ...['RoleBinding.rbac.authorization.k8s.io', 'ClusterRoleBinding.rbac.authorization.k8s.io'],
+  ],
+  [
+    ...['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps'],
+    ...['Pod', 'ReplicationController', 'Job.batch', 'CronJob.batch'],
+  ],
+];
+const TIER_OF = new Map(TIERS.flatMap((types, tier) => types.map((type) => [type, tier])));
+
+export const ADMISSION = 'admissionregistration.k8s.io';
+
+/** Namespaces and CRDs go before everything, hooks and waves included. */
+export function isFoundation(id: Identity): boolean {
+  return typeOf(id) === 'Namespace' || typeOf(id) === CRD;
+}
+
+export function tierOf(id: Identity): number {
+  if (isFoundation(id)) return -1;
+  return id.group === ADMISSION ? TIERS.length + 1 : (TIER_OF.get(typeOf(id)) ?? TIERS.length);
+}
+
+/** Groups of equal rank, lowest first. */
+export function stagesOf<T>(items: readonly T[], rank: (item: T) => number): T[][] {
+  return [...Map.groupBy(items, rank)].sort(([a], [b]) => a - b).map(([, stage]) => stage);
+}

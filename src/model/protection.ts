@@ -1,0 +1,57 @@
+import { dig, listAt, textAt } from './json.ts';
+import { CRD, type Identity, identityOf, type KubeObject, keyOf, nameOf, typeOf } from './object.ts';
+import { otherSets } from './ownership.ts';
+import { descendants } from './path.ts';
+import { keptBy } from './rules.ts';
+import { PROTECTED_KINDS } from './settings.ts';
+
+export interface Guard {
+  readonly manager: string;
+  readonly allowDelete: readonly string[];
+}
+
+/** Why the set may never delete this object, by prune, re-creation or rollback: it is not the set's alone. */
+export function claimOn(live: KubeObject, created: boolean, { manager }: Guard): string | undefined {
+  const [annotation, [other]] = [keptBy(live), otherSets(live, manager)];
+  if (annotation) return `its ${annotation} annotation keeps it`;
+  if (other) return `the set "${other}" also applies it`;
+  return created ? undefined : 'this set did not create it, and only added fields to it';
+}
+
+/** Why this kind may not be deleted as the inputs stand. */
+export function protectionOf(id: Identity, { allowDelete }: Guard): string | undefined {
+  const isProtected = PROTECTED_KINDS.includes(id.kind) && (id.group === '' || typeOf(id) === CRD);
+  return isProtected && !allowDelete.includes(id.kind)
+    ? `deleting a ${id.kind} can lose data, which takes allow-delete: ${id.kind}`
+    : undefined;
+}
+
+const core = (kind: string, name: string, namespace = ''): string => keyOf({ group: '', kind, namespace, name });
+
+function* volumesOf(object: KubeObject): Generator<string> {
+  const { kind, namespace } = identityOf(object);
+  const volume = kind === 'PersistentVolumeClaim' && textAt(object, 'spec', 'volumeName');
+  if (volume) yield core('PersistentVolume', volume);
+  for (const [path, value] of descendants(object.spec)) {
+    if (path.at(-1) === 'claimName' && typeof value === 'string') yield core('PersistentVolumeClaim', value, namespace);
+  }
+  for (const template of listAt(object, 'spec', 'volumeClaimTemplates')) {
+    for (let index = 0; index < Math.min(Number(dig(object, 'spec', 'replicas')) || 1, 1000); index++) {
+      const name = `${textAt(template, 'metadata', 'name')}-${object.metadata.name}-${index}`;
+      yield core('PersistentVolumeClaim', name, namespace);
+    }
+  }
+}
+
+/** For each Namespace, CRD and volume that an object which stays depends on: the name of one such object. */
+export function dependencies(
+  staying: readonly { id: Identity; plural?: string; body?: KubeObject }[],
+): Map<string, string> {
+  const needs = new Map<string, string>();
+  for (const { id, plural, body } of staying) {
+    const definition = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', namespace: '' };
+    const keys = [core('Namespace', id.namespace), keyOf({ ...definition, name: `${plural}.${id.group}` })];
+    for (const key of [...keys, ...(body ? volumesOf(body) : [])]) if (!needs.has(key)) needs.set(key, nameOf(id));
+  }
+  return needs;
+}

@@ -58,11 +58,12 @@ export function parseFlags(args: readonly string[]): Flags {
     } else if (name !== token.name) {
       if (token.value !== undefined) errors.push(`${token.rawName} takes no value.`);
       texts.set(name, 'false');
-    } else if (shape === 'boolean') {
+    } else if (shape === 'boolean' && token.value === undefined) {
       const spaced = /^(true|false)$/i.test(next);
       if (spaced) tokens.shift();
-      texts.set(name, token.value ?? (spaced ? next : 'true'));
-    } else if (token.value === undefined || (!token.inlineValue && token.value.startsWith('--'))) {
+      texts.set(name, spaced ? next : 'true');
+    } else if (!token.value?.trim() || (!token.inlineValue && token.value.startsWith('--'))) {
+      // An unset shell variable must not turn `--context "$STAGING"` into the current context.
       errors.push(`${token.rawName} needs a value.`);
     } else {
       texts.set(name, shape === 'list' && texts.has(name) ? `${texts.get(name)}\n${token.value}` : token.value);

@@ -1,9 +1,9 @@
 import type { Settings } from '../model/settings.ts';
 import { readInputs, settingsOf } from '../options/inputs.ts';
-import { refusal } from '../options/refusal.ts';
 import type { Report } from '../report/redact.ts';
 import type { Env, Event } from './event.ts';
 import { intentOf } from './intent.ts';
+import { refusal } from './refusal.ts';
 
 /** How a run deals with its pull request. */
 export interface Contact {

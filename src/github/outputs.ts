@@ -14,20 +14,16 @@ export const NO_CHANGES: Findings = {
   counts: { created: 0, updated: 0, deleted: 0, conflicts: 0 },
 };
 
-function hasPlan({ objects, faults }: Findings): boolean {
-  return objects.length > 0 || faults.length === 0;
-}
-
 /** What a failure leaves unknown stays unset, so that no later step takes it for "no changes". */
 export function outputsOf(findings: Findings): Readonly<Record<string, boolean | number | undefined>> {
   const { objects, faults, hasChanges, counts } = findings;
   const whole = faults.length === 0 && objects.every(({ action }) => action !== 'error');
-  return hasPlan(findings) ? { 'has-changes': hasChanges || (whole ? false : undefined), ...counts } : {};
+  const planned = faults.length === 0 || objects.length > 0;
+  return planned ? { 'has-changes': hasChanges || (whole ? false : undefined), ...counts } : {};
 }
 
 /** Returns the file's path. Each step gets a folder of its own, since one job may plan several sets. */
-export async function writePlanFile(report: Report, env: Env): Promise<string | undefined> {
-  if (!hasPlan(report)) return undefined;
+export async function writePlanFile(report: Report, env: Env): Promise<string> {
   const path = join(await mkdtemp(join(env.RUNNER_TEMP || tmpdir(), 'fieldwise-')), 'plan.json');
   await writeFile(path, planFile(report));
   return path;

@@ -19,6 +19,8 @@ export interface Step {
   publish(report: Report, run: { readonly started: boolean }): Promise<void>;
 }
 
+const ANNOTATE = { error: core.error, warning: core.warning };
+
 function setOutputs(outputs: Readonly<Record<string, unknown>>): void {
   for (const [name, value] of Object.entries(outputs)) if (value !== undefined) core.setOutput(name, value);
 }
@@ -44,13 +46,14 @@ export function openStep(env: Env, event: Event, contact: Contact | undefined, s
       await new Promise((next) => setImmediate(next));
 
       core.info(terminal(report, { colour: !env.NO_COLOR }));
-      for (const { level, message, ...where } of annotationsOf(report)) core[level](message, where);
+      for (const { level, message, ...where } of annotationsOf(report)) ANNOTATE[level](message, where);
       setOutputs(outputsOf(report));
-      await Promise.all([
-        writePlanFile(report, env).then((path) => setOutputs({ 'plan-file': path }), warn('plan-file was not written')),
+      const [file, url] = await Promise.all([
+        started ? writePlanFile(report, env).catch(warn('The plan-file was not written')) : undefined,
+        posted,
         writeSummary(report, event, env).catch(warn('The job summary was not written')),
       ]);
-      setOutputs({ 'comment-url': await posted });
+      setOutputs({ 'plan-file': file, 'comment-url': url });
     },
   };
 }

@@ -1,0 +1,112 @@
+import { expect, test } from 'vitest';
+import { eventOf } from '../../../src/github/event.ts';
+import { withheldSecrets } from '../../../src/github/intent.ts';
+import { jobOf, withoutInputs } from '../../../src/github/job.ts';
+
+const repository = { full_name: 'acme/shop', default_branch: 'main' };
+const stranger = { full_name: 'stranger/shop' };
+
+function event(name, payload = {}, ref = 'refs/heads/main', env = {}) {
+  const runner = { GITHUB_EVENT_NAME: name, GITHUB_REF: ref, GITHUB_REPOSITORY: 'acme/shop', ...env };
+  return eventOf(runner, { repository, ...payload });
+}
+
+function pull({ action = 'synchronize', repo = repository, base = 'main', ...rest } = {}) {
+  return {
+    action,
+    pull_request: { number: 7, state: 'open', head: { sha: 'abc', repo }, base: { ref: base }, ...rest },
+  };
+}
+
+function job(raised, inputs = {}) {
+  const given = Object.entries({ name: 'shop', path: 'k8s', 'github-token': 't', ...inputs });
+  return jobOf(Object.fromEntries(given.map(([name, text]) => [`INPUT_${name.toUpperCase()}`, text])), raised);
+}
+
+function outcome({ kind, settings, merge }) {
+  return kind === 'run'
+    ? `${settings.command}${settings.forceConflicts ? ' forced' : ''}${merge ? ' merge' : ''}`
+    : kind;
+}
+
+const merged = { action: 'closed', state: 'closed', merged: true };
+const APPLY = { command: 'apply' };
+
+test.each([
+  ['an open pull request', event('pull_request', pull()), {}, 'plan forced'],
+  ['a pull request that will not force', event('pull_request', pull()), { 'force-conflicts': 'false' }, 'plan'],
+  ["a fork's pull request", event('pull_request', pull({ repo: stranger })), {}, 'plan forced'],
+  ['a merged pull request', event('pull_request', pull(merged)), {}, 'apply forced merge'],
+  ['a merge into another branch', event('pull_request', pull({ ...merged, base: 'next' })), {}, 'skip'],
+  ['an abandoned pull request', event('pull_request', pull({ ...merged, merged: false })), {}, 'skip'],
+  ['a label on a merged pull request', event('pull_request', pull({ ...merged, action: 'labeled' })), {}, 'skip'],
+  ['a merge queue', event('merge_group'), {}, 'plan forced'],
+  ['a push to the default branch', event('push'), {}, 'apply forced merge'],
+  ['a push that may not force', event('push'), { 'force-conflicts': 'false' }, 'apply merge'],
+  ['a push to another branch', event('push', {}, 'refs/heads/next/main'), {}, 'plan forced'],
+  ['a tag named like the default branch', event('push', {}, 'refs/tags/main'), {}, 'plan forced'],
+  ['a deleted branch', event('push', { deleted: true }), {}, 'skip'],
+  ['a push with no known default branch', event('push', { repository: {} }), {}, 'refuse'],
+  ['a dispatch', event('workflow_dispatch'), { 'force-conflicts': '' }, 'apply'],
+  ['a forced dispatch', event('workflow_dispatch'), { 'force-conflicts': 'true' }, 'apply forced'],
+  ['a dispatch on another branch', event('workflow_dispatch', {}, 'refs/heads/next'), {}, 'plan forced'],
+  ['a dispatch on a tag', event('workflow_dispatch', {}, 'refs/tags/main'), {}, 'plan forced'],
+  ['a schedule', event('schedule', { repository: undefined }), { 'force-conflicts': 'false' }, 'drift forced'],
+  ['a release', event('release'), {}, 'refuse'],
+  ['pull_request_target', event('pull_request_target', pull()), {}, 'refuse'],
+  ['apply on a release', event('release'), APPLY, 'apply'],
+  ['apply on a tag', event('push', {}, 'refs/tags/v1'), APPLY, 'apply forced merge'],
+  ['apply on an open pull request', event('pull_request', pull()), APPLY, 'apply'],
+  ['apply on a merge elsewhere', event('pull_request', pull({ ...merged, base: 'next' })), APPLY, 'apply forced merge'],
+  ['apply on a deleted branch', event('push', { deleted: true }), APPLY, 'skip'],
+  ['plan on a push', event('push'), { command: 'plan' }, 'plan forced'],
+  ['our branch as a target', event('pull_request_target', pull()), { command: 'plan' }, 'plan forced'],
+  ['a fork as a target', event('pull_request_target', pull({ repo: stranger })), { command: 'plan' }, 'refuse'],
+  ['a deleted fork as a target', event('pull_request_target', pull({ ...merged, repo: null })), APPLY, 'refuse'],
+  ['our workflow run', event('workflow_run', { workflow_run: { head_repository: repository } }), APPLY, 'apply'],
+  ["a fork's workflow run", event('workflow_run', { workflow_run: { head_repository: stranger } }), APPLY, 'refuse'],
+])('%s', (_, raised, inputs, expected) => {
+  expect(outcome(job(raised, inputs))).toBe(expected);
+});
+
+test('a refusal tells of the event and the inputs together', () => {
+  expect(job(event('release'), { wait: 'no' }).report.faults).toEqual([
+    { message: expect.stringContaining('Set the input "command"') },
+    { message: expect.stringContaining('The input "wait"') },
+  ]);
+});
+
+test.each([
+  ['a pull request', event('pull_request', pull()), {}, true],
+  ['a bad input', event('pull_request', pull()), { timeout: '5' }, true],
+  ['a bad name', event('pull_request', pull()), { name: 'Shop' }, false],
+  ['comment: false', event('pull_request', pull()), { comment: 'false', 'require-review': 'true' }, false],
+  ['a merge that needs its review', event('push'), { comment: 'false', 'require-review': 'true' }, true],
+  ['drift on a pull request', event('pull_request', pull()), { command: 'drift' }, false],
+  ['a dispatch', event('workflow_dispatch'), {}, false],
+  ['a refused fork', event('pull_request_target', pull({ repo: stranger })), { command: 'plan' }, false],
+])('whether GitHub is asked for %s', (_, raised, inputs, expected) => {
+  expect(job(raised, inputs).contact !== undefined).toBe(expected);
+});
+
+test('missing secrets are explained for forks and Dependabot alone', () => {
+  expect(withheldSecrets(event('pull_request', pull({ repo: stranger })))).toContain('fork');
+  expect(withheldSecrets(event('pull_request', pull(), '', { GITHUB_ACTOR: 'dependabot[bot]' }))).toContain(
+    'Dependabot',
+  );
+  expect(withheldSecrets(event('pull_request', pull({ repo: { ...repository, fork: true } })))).toBeUndefined();
+});
+
+test("provenance is the runner's", () => {
+  const env = { GITHUB_REPOSITORY_ID: '42', GITHUB_SHA: 'abc', GITHUB_RUN_ID: '19000000001', GITHUB_RUN_NUMBER: '3' };
+  expect(event('push', {}, '', env).provenance).toEqual({
+    repository: 'acme/shop',
+    repositoryId: '42',
+    commit: 'abc',
+    run: 19_000_000_001,
+  });
+});
+
+test('child processes do not inherit the inputs', () => {
+  expect(withoutInputs({ PATH: '/bin', 'INPUT_GITHUB-TOKEN': 't' })).toEqual({ PATH: '/bin' });
+});

@@ -40,7 +40,11 @@ function push(github: GitHub, { payload, sha = newSha(), pull }: EventOptions) {
     if (pull === null) github.pushToMain(sha);
     else github.merge(sha, pull);
   }
-  return { ref, sha, payload: { ref, before, after: sha, deleted: false, forced: false, head_commit: { id: sha } } };
+  const merged = github.pullsOf(sha).find(({ merge_commit_sha }) => merge_commit_sha === sha);
+  const head_commit = merged
+    ? { id: sha, message: `Merge pull request #${merged.number}`, committer: { username: 'web-flow' } }
+    : { id: sha, message: 'Change the manifests', committer: { username: 'author' } };
+  return { ref, sha, payload: { ref, before, after: sha, deleted: false, forced: false, head_commit } };
 }
 
 function other(github: GitHub, { event = '', payload, sha = github.main() }: EventOptions) {

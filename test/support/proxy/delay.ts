@@ -21,14 +21,17 @@ function relay(from: Socket, to: Socket, delay: number, opens: number): void {
   from.on('close', () => send(() => to.destroySoon()));
 }
 
-/** Puts a server `roundTrip` milliseconds away. A new connection pays one round trip for TCP's handshake. */
-export async function startDelayProxy(target: string, roundTrip: number) {
+/**
+ * Puts a server `roundTrip` milliseconds away. A new connection pays one round trip for TCP's handshake, or two with
+ * `handshakes: 2`, where a plain HTTP server stands in for one with TLS.
+ */
+export async function startDelayProxy(target: string, roundTrip: number, { handshakes = 1 } = {}) {
   const port = loopbackPort(target);
   const options = { noDelay: true, allowHalfOpen: true };
   const listener = await listen(
     createServer(options, (client) => {
       const server = connect({ host: '127.0.0.1', port, ...options });
-      relay(client, server, roundTrip / 2, performance.now() + roundTrip);
+      relay(client, server, roundTrip / 2, performance.now() + handshakes * roundTrip);
       relay(server, client, roundTrip / 2, 0);
     }),
   );

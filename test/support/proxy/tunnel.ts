@@ -5,7 +5,7 @@ import { type Duplex, pipeline } from 'node:stream';
 import { listen } from '../loopback.ts';
 import { loopbackPort } from './target.ts';
 
-/** Whatever address the client asked for, it is joined to the one server. So a made-up name proves the proxy's use. */
+/** Whatever address the client asked for, it is joined to the one server. */
 function join(client: Duplex, port: number): void {
   pipeline(client, connect({ host: '127.0.0.1', port, noDelay: true }), client, () => client.destroy());
 }

@@ -1,0 +1,72 @@
+import { hash } from 'node:crypto';
+import { chmodSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import spawn from 'nano-spawn';
+import { expect, test } from 'vitest';
+import { listen } from './loopback.ts';
+import { scratch } from './scratch.ts';
+import { installTools } from './tools.ts';
+import { workspace } from './workspace.ts';
+
+const PIN = { program: 'tool', version: '1.2.3', versionArgs: [], conda: 'tool' };
+
+function folderWith(path: string, script: string): string {
+  const { dir } = workspace({ [path]: `#!/bin/sh\n${script}\n` });
+  chmodSync(join(dir, path), 0o755);
+  return dir;
+}
+
+async function publishRelease() {
+  const dir = folderWith('linux/tool', 'echo v1.2.3');
+  await spawn('tar', ['-czf', 'tool.tar.gz', 'linux'], { cwd: dir });
+  const bytes = readFileSync(join(dir, 'tool.tar.gz'));
+  const server = await listen(createServer((_, response) => response.end(bytes)));
+  const url = `http://127.0.0.1:${server.port}/tool.tar.gz`;
+  return { ...server, bytes, archive: { name: 'tool-1.2.3', url, hash: hash('sha256', bytes), depth: 1 } };
+}
+
+async function locate(pin, env, home = scratch('tools')): Promise<string> {
+  return realpathSync(join(await installTools([pin], { home, env, log() {} }), 'tool'));
+}
+
+test('takes the pinned version from PATH, past another one', async () => {
+  const [other, pinned] = [folderWith('tool', 'echo v1.2.30'), folderWith('tool', 'echo v1.2.3+build')];
+  expect(await locate(PIN, { PATH: `${other}:${pinned}` })).toBe(join(pinned, 'tool'));
+});
+
+test('takes any version from KUBEBUILDER_ASSETS', async () => {
+  const assets = folderWith('tool', 'echo v9.9.9');
+  expect(await locate(PIN, { KUBEBUILDER_ASSETS: assets })).toBe(join(assets, 'tool'));
+});
+
+test.each(['sha256', 'sha512'])('installs an archive checked by %s, once', async (algorithm) => {
+  await using release = await publishRelease();
+  const [pin, home] = [
+    { ...PIN, archive: { ...release.archive, hash: hash(algorithm, release.bytes) } },
+    scratch('tools'),
+  ];
+  const file = await locate(pin, {}, home);
+  await release.close();
+  expect(await locate(pin, {}, home)).toBe(file);
+  expect((await spawn(file)).stdout).toBe('v1.2.3');
+});
+
+test('turns to the archive when the conda client fails', async () => {
+  await using release = await publishRelease();
+  const file = await locate({ ...PIN, archive: release.archive }, { PATH: folderWith('mamba', 'exit 1') });
+  expect(file).toMatch(/tool-1\.2\.3\/bin\/tool$/);
+});
+
+test('refuses an archive with another hash, and keeps nothing of it', async () => {
+  await using release = await publishRelease();
+  const [pin, home] = [{ ...PIN, archive: { ...release.archive, hash: hash('sha256', 'another') } }, scratch('tools')];
+  await expect(locate(pin, {}, home)).rejects.toThrow(/tool 1\.2\.3 was not found.*has the hash/s);
+  expect(readdirSync(home)).toEqual([]);
+});
+
+test('does without an optional program', async () => {
+  expect(readdirSync(await installTools([{ ...PIN, optional: true }], { home: scratch('tools'), env: {} }))).toEqual(
+    [],
+  );
+});

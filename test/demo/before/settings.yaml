@@ -1,0 +1,15 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+data:
+  CURRENCY: EUR
+  FREE_SHIPPING_FROM: "50"
+  OLD_CHECKOUT: "true"
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: payments
+stringData:
+  PAYMENTS_KEY: sample-key-of-january

@@ -1,0 +1,63 @@
+// Shows one change from its pull request to its merge, on an embedded control plane: npm run demo [-- --save DIR]
+import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parseArgs, styleText } from 'node:util';
+import { runAction } from '../support/action.ts';
+import { connect } from '../support/client.ts';
+import { startControlPlane } from '../support/control-plane.ts';
+import { startGitHub } from '../support/github.ts';
+import { scratch } from '../support/scratch.ts';
+import { useTools } from '../support/tools.ts';
+
+const { save } = parseArgs({ options: { save: { type: 'string' } } }).values;
+const say = (text: string) => console.log(styleText(['bold', 'cyan'], `\n==> ${text}`));
+
+say('Starting etcd and kube-apiserver, and a stand-in for GitHub');
+await useTools();
+await using plane = await startControlPlane();
+await using github = await startGitHub();
+const cluster = connect(plane);
+const cwd = scratch('shop');
+
+async function checkOut(version: string): Promise<void> {
+  await rm(join(cwd, 'k8s'), { recursive: true, force: true });
+  await cp(join(import.meta.dirname, version), join(cwd, 'k8s'), { recursive: true });
+}
+
+async function kubectl(...args: string[]): Promise<void> {
+  console.log(`$ kubectl ${args.join(' ')}\n${await cluster.kubectl(['--namespace=shop', ...args])}`);
+}
+
+async function workflow(event: string) {
+  // There are no nodes, so no Pod would ever become healthy.
+  const inputs = { name: 'shop', namespace: 'shop', 'create-namespace': true, path: 'k8s', wait: false };
+  const run = await runAction({ cwd, event, github, inputs: { ...inputs, kubeconfig: cluster.kubeconfigText() } });
+  if (run.code !== 0 || !run.comment) throw new Error(`The action failed or left no comment on ${event}:\n${run.log}`);
+  return run.comment;
+}
+
+async function show(comment: string, file: string): Promise<void> {
+  // GitHub does not show the marker either.
+  console.log(`\n${comment.replace(/^<!--.*?-->\s*/s, '')}`);
+  if (!save) return;
+  await mkdir(save, { recursive: true });
+  await writeFile(join(save, file), `${comment}\n`);
+}
+
+say('Deploying the shop');
+await checkOut('before');
+await workflow('push');
+await kubectl('get', 'deployments,services,configmaps,secrets,cronjobs', '--output=name');
+
+say('Someone patches production by hand');
+await kubectl('set', 'image', 'deployment/web', 'app=shop/web:1.4.1-hotfix');
+
+say('A pull request changes the manifests. The action comments:');
+await checkOut('after');
+await show(await workflow('pull_request'), 'pull-request.md');
+
+say('It is merged. The action applies it, and edits its comment:');
+await show(await workflow('push'), 'merge.md');
+
+say('The cluster now');
+await kubectl('get', 'deployment/web', '--output=wide');

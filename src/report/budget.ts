@@ -1,0 +1,63 @@
+import type { Entry, Section } from './section.ts';
+
+/** How much of an entry is written. Each level adds to the one before. */
+export const [ROW, MEMBERS, DIFF] = [1, 2, 3] as const;
+export type Level = typeof ROW | typeof MEMBERS | typeof DIFF;
+
+export interface Choice {
+  readonly level: Level;
+  readonly text: string;
+}
+
+type Write = (entry: Entry, section: Section, level: Level) => string;
+
+/** Rows of each section that come before any other, so that 10,000 errors cannot hide one deletion. */
+const FIRST_ROWS = 20;
+
+/** UTF-8 is never shorter than UTF-16, so one measure serves both limits. */
+export function sizeOf(text: string): number {
+  return Buffer.byteLength(text);
+}
+
+/** Spends `room` on entries, the most important first. A diff is written whole or not at all. */
+export function choose(sections: readonly Section[], room: number, write: Write): Map<Entry, Choice> {
+  const chosen = new Map<Entry, Choice>();
+  let left = room;
+  const raise = (entry: Entry, section: Section, level: Level, spare = 0): boolean => {
+    const text = write(entry, section, level);
+    const cost = sizeOf(text) - sizeOf(chosen.get(entry)?.text ?? '');
+    if (cost > left - spare) return false;
+    left -= cost;
+    chosen.set(entry, { level, text });
+    return true;
+  };
+  /** Gives each section a row in turn, until it has `most` or its next does not fit. */
+  const deal = (among: readonly Section[], most: number, spare = 0): void => {
+    let open = among;
+    for (let index = 0; index < most && open.length > 0; index++) {
+      open = open.filter((section) => {
+        const entry = section.entries[index];
+        return entry && (chosen.has(entry) || raise(entry, section, ROW, spare));
+      });
+    }
+  };
+  const shown = (section: Section): Entry[] => section.entries.filter((entry) => chosen.has(entry));
+  const addDiffs = (section: Section): void => {
+    const sized = shown(section).flatMap((entry) =>
+      entry.diff && left > 0 ? [{ entry, size: entry.diff().reduce((sum, { text }) => sum + text.length, 0) }] : [],
+    );
+    for (const { entry, size } of sized.sort((a, b) => a.size - b.size)) if (size < left) raise(entry, section, DIFF);
+  };
+
+  const signal = sections.filter(({ layout }) => layout === 'signal');
+  deal(signal, FIRST_ROWS);
+  deal(sections, FIRST_ROWS);
+  deal(signal, Infinity);
+  // Rows stop short of the end, so that a few changes among thousands of new objects keep their diffs.
+  deal(sections, Infinity, room / 10);
+  for (const section of sections) for (const entry of shown(section)) if (entry.members) raise(entry, section, MEMBERS);
+  for (const section of sections) if (!section.minor) addDiffs(section);
+  deal(sections, Infinity);
+  for (const section of sections) if (section.minor) addDiffs(section);
+  return chosen;
+}

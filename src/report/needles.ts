@@ -1,0 +1,48 @@
+import type { Span } from './credential.ts';
+import { SHORTEST } from './spelling.ts';
+
+/** Longer needles are sought piece by piece, which bounds each comparison and finds an echo that was cut short. */
+const LONGEST = 256;
+
+/** Four bits a character, so the 32 bits hold just the last `SHORTEST` of them. */
+function roll(hash: number, code: number): number {
+  return ((hash << 4) + code) | 0;
+}
+
+/** Finds any of many strings in one pass over a text. A regular expression would try each at every position. */
+export class Needles {
+  readonly #all = new Set<string>();
+  readonly #lengthsByStart = new Map<number, number[]>();
+
+  add(needle: string): void {
+    if (needle.length > LONGEST) {
+      for (let at = 0; at < needle.length; at += LONGEST) {
+        this.add(needle.slice(Math.min(at, needle.length - LONGEST), at + LONGEST));
+      }
+    } else if (needle.length >= SHORTEST) {
+      let hash = 0;
+      for (let at = 0; at < SHORTEST; at++) hash = roll(hash, needle.charCodeAt(at));
+      const lengths = this.#lengthsByStart.get(hash);
+      if (!lengths) this.#lengthsByStart.set(hash, [needle.length]);
+      else if (!lengths.includes(needle.length)) lengths.push(needle.length);
+      this.#all.add(needle);
+    }
+  }
+
+  /** Every occurrence, overlapping ones too. */
+  findIn(text: string): Span[] {
+    const spans: Span[] = [];
+    if (this.#all.size === 0 || text.length < SHORTEST) return spans;
+    for (let at = 0, hash = 0; at < text.length; at++) {
+      hash = roll(hash, text.charCodeAt(at));
+      const start = at + 1 - SHORTEST;
+      const lengths = start < 0 ? undefined : this.#lengthsByStart.get(hash);
+      if (!lengths) continue;
+      for (const length of lengths) {
+        const end = start + length;
+        if (end <= text.length && this.#all.has(text.slice(start, end))) spans.push([start, end]);
+      }
+    }
+    return spans;
+  }
+}

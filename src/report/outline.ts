@@ -1,0 +1,89 @@
+import { aftermathSections } from './aftermath.ts';
+import { EXPLAINED, objectSections } from './objects.ts';
+import type { ObjectReport, Report } from './redact.ts';
+import type { Entry, Section } from './section.ts';
+import { takeoverSection } from './takeover.ts';
+import { joined, type Text } from './text.ts';
+import { isInDoubt, type Verdict, verdictOf } from './verdict.ts';
+
+/** All that a report says, in order. Markdown and the terminal only lay it out. */
+export interface Outline {
+  readonly set: string;
+  readonly verdict: Verdict;
+  /** The counts, and where the set lives. */
+  readonly facts: Text;
+  readonly sections: readonly Section[];
+}
+
+function roster(entry: Entry, objects: readonly ObjectReport[]): Entry[] {
+  return objects.length > 0 ? [{ ...entry, members: objects.map(({ id }) => id) }] : [];
+}
+
+/** What a reviewer should know that is no change of a field. A note that many objects share is said once. */
+function noteSection({ objects, notes, outcome, command }: Report): Section {
+  const noted = objects
+    .filter(({ action }) => !EXPLAINED.includes(action))
+    .flatMap((object) => object.notes.map((note) => ({ object, note })));
+  const doubts = outcome?.status === 'applied' ? [] : objects.filter(isInDoubt);
+  const restarts = command === 'drift' ? [] : objects.filter((object) => object.restarts);
+  const entries = [
+    ...roster({ head: [{ strong: 'Pods restart' }] }, restarts),
+    ...roster(
+      { head: [{ strong: 'Not checked' }, ' by the server'] },
+      doubts.filter(({ checked }) => checked === 'none'),
+    ),
+    ...roster(
+      { head: [{ strong: 'Partly checked' }, ', through a stand-in'] },
+      doubts.filter(({ checked }) => checked === 'partial'),
+    ),
+    ...notes.map((message) => ({ head: [], message })),
+    ...[...Map.groupBy(noted, ({ note }) => note)].flatMap(([message, all]) =>
+      roster(
+        { head: [], message },
+        all.map(({ object }) => object),
+      ),
+    ),
+  ];
+  return { title: 'Notes', icon: '💡', layout: 'rows', entries };
+}
+
+function build(report: Report): Outline {
+  const { subject, outcome } = report;
+  const verdict = verdictOf(report);
+  const { errors, deletions, recreations, updates, creations, hooks, kept, drift, repeated } = objectSections(report);
+  const reasons = outcome?.reasons.map((message) => ({ head: [], message })) ?? [];
+  const sections: Section[] = [
+    { title: '', icon: '', layout: 'signal', entries: reasons },
+    errors,
+    ...(outcome ? aftermathSections(outcome) : []),
+    deletions,
+    recreations,
+    takeoverSection(report),
+    noteSection(report),
+    updates,
+    creations,
+    hooks,
+    kept,
+    repeated,
+    drift,
+  ];
+  const place = (label: string, code: string | undefined): Text => (code ? [`${label} `, { code }] : []);
+  return {
+    set: subject.name,
+    verdict,
+    facts: joined(
+      [verdict.counts, place('namespace', subject.namespace), place('cluster', subject.cluster?.name)],
+      ' · ',
+    ),
+    sections: sections.filter(({ entries }) => entries.length > 0),
+  };
+}
+
+const outlines = new WeakMap<Report, Outline>();
+
+/** The log, the summary and the comment all ask, so the work is done once. */
+export function outlineOf(report: Report): Outline {
+  const outline = outlines.get(report) ?? build(report);
+  outlines.set(report, outline);
+  return outline;
+}

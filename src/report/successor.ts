@@ -1,0 +1,43 @@
+import { diff } from '../model/diff.ts';
+import { dig, type Json, mapOf } from '../model/json.ts';
+import { type KubeObject, keyOf } from '../model/object.ts';
+import type { FieldChange, ObjectPlan } from '../model/plan.ts';
+import { unfold } from './yaml.ts';
+
+/** A hash-named ConfigMap or Secret that a new one takes over from, and how the two differ. */
+export interface Predecessor {
+  readonly name: string;
+  readonly fields: readonly FieldChange[];
+}
+
+/** Kustomize's ten characters, or any other suffix with a digit that is too long for a counter. */
+const HASH = /-(?:[2456789bcdfghkmt]{10}|(?=[a-z]*\d)[a-z\d]{5,64})$/;
+
+function familyOf({ id }: ObjectPlan): string | undefined {
+  const isConfig = id.group === '' && (id.kind === 'ConfigMap' || id.kind === 'Secret');
+  return isConfig && HASH.test(id.name) ? keyOf({ ...id, name: id.name.replace(HASH, '') }) : undefined;
+}
+
+/** What a manifest can set, without the default that only the live Secret has. */
+function contentOf(object: Json | undefined): KubeObject {
+  const content = mapOf(['data', 'binaryData', 'immutable', 'type'], (key) =>
+    dig(object, key) === 'Opaque' ? undefined : dig(object, key),
+  );
+  const metadata = mapOf(['labels', 'annotations'], (key) => dig(object, 'metadata', key));
+  return { ...content, apiVersion: 'v1', kind: '', metadata: { ...metadata, name: '' } };
+}
+
+/** For each new hash-named object, the youngest of its family that has left the render. */
+export function predecessorsOf(objects: readonly ObjectPlan[]): Map<ObjectPlan, Predecessor> {
+  const born = ({ last }: ObjectPlan): string => last?.metadata.creationTimestamp ?? '';
+  const left = objects.filter(({ last }) => last).sort((a, b) => born(a).localeCompare(born(b)));
+  const youngest = new Map(left.map((object) => [familyOf(object), object]));
+  youngest.delete(undefined);
+  const pairs = new Map<ObjectPlan, Predecessor>();
+  for (const object of objects) {
+    const old = object.action === 'create' ? youngest.get(familyOf(object)) : undefined;
+    if (old)
+      pairs.set(object, { name: old.id.name, fields: diff(contentOf(old.last), contentOf(unfold(object.fields)), []) });
+  }
+  return pairs;
+}

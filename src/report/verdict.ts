@@ -1,0 +1,83 @@
+import type { Outcome } from '../model/outcome.ts';
+import type { Action } from '../model/plan.ts';
+import type { ObjectReport, Report } from './redact.ts';
+import { joined, plural, type Text } from './text.ts';
+
+/** The first and the last thing that a report says. */
+export interface Verdict {
+  readonly icon: string;
+  readonly headline: string;
+  readonly counts: Text;
+  /** What has, or has not, happened to the cluster. */
+  readonly status: string;
+}
+
+const OUTCOMES: Record<Outcome['status'], readonly [icon: string, headline: string, status: string]> = {
+  applied: ['✅', 'applied', 'Applied.'],
+  refused: ['⛔', 'apply refused', 'Refused: nothing was written.'],
+  'rolled-back': ['❌', 'apply failed and was rolled back', 'Failed: every write was rolled back.'],
+  failed: ['❌', 'apply failed', 'Failed: the cluster may hold part of this change.'],
+  cancelled: ['⛔', 'apply cancelled', 'Cancelled: the cluster may hold part of this change.'],
+};
+const VERBS: readonly (readonly [Action, planned: string, done: string])[] = [
+  ['delete', 'to delete', 'deleted'],
+  ['recreate', 'to re-create', 're-created'],
+  ['update', 'to update', 'updated'],
+  ['create', 'to create', 'created'],
+];
+
+/** Whether the server did not judge what would be written. An object that leaves has no manifest to judge. */
+export function isInDoubt({ action, checked }: ObjectReport): boolean {
+  return (checked === 'none' || checked === 'partial') && !['delete', 'keep', 'error'].includes(action);
+}
+
+export function verdictOf({ command, objects, faults, outcome, counts, hasChanges }: Report): Verdict {
+  const byAction = Map.groupBy(objects, ({ action }) => action);
+  const count = (action: Action): number => byAction.get(action)?.length ?? 0;
+  const phrase = (number: number, one: string, many = one): string[] => (number > 0 ? [plural(number, one, many)] : []);
+  const isDone = outcome?.status === 'applied';
+  const isRefusing = command !== 'drift' && objects.some(({ conflicts, forced }) => conflicts.length > 0 && !forced);
+  const doubts = objects.filter(isInDoubt).length;
+  const errors = phrase(faults.length + count('error'), 'error', 'errors');
+  const changes = [
+    ...VERBS.flatMap(([action, planned, done]) => phrase(count(action), isDone ? done : planned)),
+    ...phrase(count('hook'), 'hook', 'hooks'),
+  ];
+  const noun = isRefusing || command === 'drift' ? 'conflict' : 'takeover';
+  const conflicts = phrase(counts.conflicts, noun, `${noun}s`);
+  const unchecked = phrase(isDone ? 0 : doubts, 'not fully checked');
+  const quiet = [...phrase(count('keep'), 'kept'), ...phrase(count('unchanged'), 'unchanged')];
+  const verdict = (icon: string, headline: string, status: string, isSaid = false): Verdict => ({
+    icon,
+    headline,
+    status,
+    counts: joined(
+      [
+        ...[...errors, ...(isSaid ? [] : [...changes, ...conflicts]), ...unchecked].map((strong) => [{ strong }]),
+        ...quiet.map((text) => [text]),
+      ],
+      ' · ',
+    ),
+  });
+
+  if (outcome)
+    return isDone && !hasChanges && doubts === 0
+      ? verdict('✅', 'no changes', 'Applied: there was nothing to change.')
+      : verdict(...OUTCOMES[outcome.status]);
+  const status = command === 'drift' ? 'Drift check: nothing was written.' : 'Planned: not applied yet.';
+  if (errors.length > 0) {
+    return verdict(
+      '❌',
+      command === 'drift' ? 'drift check failed' : 'plan failed',
+      'Nothing is applied until the errors are fixed.',
+    );
+  }
+  if (!hasChanges && doubts > 0) return verdict('⚠️', 'not everything could be checked', status);
+  if (command === 'drift') return hasChanges ? verdict('⚠️', 'drift found', status) : verdict('✅', 'no drift', status);
+  if (!hasChanges) return verdict('✅', 'no changes', 'Planned: there is nothing to apply.');
+  const isRisky = count('delete') + count('recreate') + counts.conflicts > 0;
+  const headline = [...changes, ...conflicts].join(', ');
+  return isRefusing
+    ? verdict('⛔', headline, 'Planned: the conflicts will refuse the apply.', true)
+    : verdict(isRisky ? '⚠️' : '📋', headline, status, true);
+}

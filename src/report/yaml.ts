@@ -1,0 +1,38 @@
+import { DUMP_SCHEMA, defineScalarTag, dump, NOT_RESOLVED } from 'js-yaml';
+import { isBigInteger, type Json, type JsonMap } from '../model/json.ts';
+import { printPath } from '../model/path.ts';
+import type { FieldChange } from '../model/plan.ts';
+
+const schema = DUMP_SCHEMA.withTags(
+  defineScalarTag('!big', {
+    implicit: true,
+    resolve: (text) => (/^-?\d{16,}$/.test(text) ? text : NOT_RESOLVED),
+    identify: isBigInteger,
+    represent: ({ rawJSON }) => rawJSON,
+  }),
+);
+
+/** A value as compact YAML. With `sorted`, the order of a map's keys makes no difference. */
+export function yamlLines(value: Json, sorted = false): string[] {
+  const sortKeys =
+    sorted && ((a: string, b: string) => Number(b === 'name') - Number(a === 'name') || (a < b ? -1 : 1));
+  const text = dump(value, { schema, sortKeys, lineWidth: -1, noRefs: true, seqNoIndent: true, quoteStyle: 'double' });
+  return text.replace(/\n(?:\.\.\.\n)?$/, '').split('\n');
+}
+
+/** The manifest that a create's additions spell out. */
+export function unfold(fields: readonly FieldChange[]): JsonMap {
+  type Node = Record<string, Json | undefined>;
+  // Without a prototype, `__proto__` is a key like any other.
+  const root: Node = Object.create(null);
+  for (const { path, after } of fields) {
+    const keys = path.map((step) => (typeof step === 'string' ? step : printPath([step])));
+    let node = root;
+    for (const key of keys.slice(0, -1)) {
+      node[key] ??= Object.create(null);
+      node = node[key] as Node;
+    }
+    node[keys.at(-1) ?? ''] = after;
+  }
+  return root;
+}

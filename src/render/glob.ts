@@ -1,0 +1,40 @@
+import { dirname, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { glob } from 'tinyglobby';
+import { shown } from './file.ts';
+
+/** `*.yaml` also matches `WEB.YAML`, as a folder does. The rest of a name keeps its case. */
+function anyCaseExtension(pattern: string): string {
+  const anyCase = (word: string): string => word.replace(/./g, (char) => `[${char}${char.toUpperCase()}]`);
+  return pattern.replace(/\.(?:ya?ml|json|\{[a-z,]+\})$/, (extension) => extension.replace(/[a-z]+/g, anyCase));
+}
+
+/** The files and folders that a pattern matches, in order. */
+export async function expand(cwd: string, pattern: string): Promise<string[]> {
+  const options = { cwd, absolute: true, onlyFiles: false, expandDirectories: false };
+  const matches = await glob(anyCaseExtension(pattern), options);
+  return matches.map((match) => resolve(match)).sort();
+}
+
+/** Whether a path, or a folder around it, is named or matched by one of the patterns. */
+export function excluder(cwd: string, patterns: readonly string[]): (path: string) => boolean {
+  const names = patterns.filter(Boolean).map((pattern) => shown(cwd, resolve(cwd, pattern)));
+  const globs = names.map(anyCaseExtension);
+  const matches = picomatch(globs, { dot: true });
+  // `**` does not match `..`, and yet `!**/values.yaml` means every such file, also outside the working directory.
+  const anywhere = picomatch(
+    globs.filter((pattern) => pattern.startsWith('**/')),
+    { dot: true },
+  );
+  const known = new Map<string, boolean>();
+  const excluded = (path: string): boolean => {
+    if (path === cwd || path === dirname(path)) return false;
+    const name = shown(cwd, path);
+    const answer =
+      known.get(path) ??
+      (names.includes(name) || matches(name) || anywhere(name.replace(/^(\.\.\/)+/, '')) || excluded(dirname(path)));
+    known.set(path, answer);
+    return answer;
+  };
+  return excluded;
+}

@@ -1,0 +1,47 @@
+import { writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { Fault } from '../model/object.ts';
+import { readText, shown } from './file.ts';
+import type { RenderRequest } from './request.ts';
+import { leavesOf } from './stderr.ts';
+import { readYaml } from './yaml.ts';
+
+export interface Values {
+  readonly flags: readonly string[];
+  /** With any of these, Helm is not run. */
+  readonly faults: readonly Fault[];
+  /** What to say should Helm fail: any value may end up in a Secret, and a broken file has a line. */
+  explain(): { secrets: string[]; faults: Fault[] };
+}
+
+/** Helm gets copies of the files: it would split a name at a comma, and fetch one that looks like a URL. */
+export async function valuesOf({ cwd, values, set }: RenderRequest, scratch: string): Promise<Values> {
+  const [flags, faults, files]: [string[], Fault[], [text: string, file: string][]] = [[], [], []];
+  for (const [index, name] of values.entries()) {
+    const file = shown(cwd, resolve(cwd, name));
+    const text = readText(resolve(cwd, name), file);
+    if (typeof text !== 'string') {
+      faults.push({ message: `In \`values\`: ${text.message}` });
+      continue;
+    }
+    const copy = join(scratch, `values-${index + 1}.yaml`);
+    await writeFile(copy, text, { mode: 0o600 });
+    flags.push(`--values=${copy}`);
+    files.push([text, file]);
+  }
+  for (const [index, pair] of set.entries()) {
+    if (/^[^=\0]+=[^\0]*$/.test(pair)) flags.push(`--set=${pair}`);
+    else
+      faults.push({
+        message: `Line ${index + 1} of \`set\` is not \`key=value\`. Put a value of several lines in a \`values\` file.`,
+      });
+  }
+  const explain = (): ReturnType<Values['explain']> => {
+    const read = files.map(([text, file]) => readYaml(text, file));
+    const given = set.map((pair) => pair.slice(pair.indexOf('=') + 1));
+    const parts = given.flatMap((value) => [value, value.replace(/\\(.)/g, '$1'), ...value.split(/[,={}]/)]);
+    const secrets = read.flatMap(({ documents }) => documents.flatMap(({ value }) => leavesOf(value)));
+    return { secrets: [...parts, ...secrets], faults: read.flatMap((each) => each.faults) };
+  };
+  return { flags, faults, explain };
+}

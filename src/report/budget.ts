@@ -42,11 +42,18 @@ export function choose(sections: readonly Section[], room: number, write: Write)
     }
   };
   const shown = (section: Section): Entry[] => section.entries.filter((entry) => chosen.has(entry));
-  const addDiffs = (section: Section): void => {
-    const sized = shown(section).flatMap((entry) =>
-      entry.diff && left > 0 ? [{ entry, size: entry.diff().reduce((sum, { text }) => sum + text.length, 0) }] : [],
-    );
-    for (const { entry, size } of sized.sort((a, b) => a.size - b.size)) if (size < left) raise(entry, section, DIFF);
+  const addDiffs = (section: Section, spare = 0): void => {
+    const sized: { entry: Entry; size: number }[] = [];
+    // The smallest go first. They are sought among a few times more than can fit, not among thousands.
+    let search = 8 * (left - spare);
+    for (const entry of shown(section)) {
+      if (!entry.diff || search <= 0) continue;
+      const size = entry.diff().reduce((sum, { text }) => sum + text.length, 0);
+      if (size >= left - spare) continue;
+      sized.push({ entry, size });
+      search -= size;
+    }
+    for (const { entry } of sized.sort((a, b) => a.size - b.size)) raise(entry, section, DIFF, spare);
   };
 
   const signal = sections.filter(({ layout }) => layout === 'signal');
@@ -58,6 +65,7 @@ export function choose(sections: readonly Section[], room: number, write: Write)
   for (const section of sections) for (const entry of shown(section)) if (entry.members) raise(entry, section, MEMBERS);
   for (const section of sections) if (!section.minor) addDiffs(section);
   deal(sections, Infinity);
-  for (const section of sections) if (section.minor) addDiffs(section);
+  // What only repeats a manifest is not worth a long page.
+  for (const section of sections) if (section.minor) addDiffs(section, room * 0.55);
   return chosen;
 }

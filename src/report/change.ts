@@ -2,7 +2,7 @@ import { isList, isMap, type Json, parseJson } from '../model/json.ts';
 import { CRD, type Identity, typeOf } from '../model/object.ts';
 import { type Path, printPath } from '../model/path.ts';
 import type { FieldChange } from '../model/plan.ts';
-import { versionsGist, versionsLines } from './crd.ts';
+import { summariseVersions } from './crd.ts';
 import { hunks, signed } from './hunks.ts';
 import { clip, joined, type Line, plural, type Text } from './text.ts';
 import { unfold, yamlLines } from './yaml.ts';
@@ -26,9 +26,9 @@ function valueLines(value: Json | undefined): string[] {
   return typeof value === 'string' && /\n|.{200}/.test(value) ? fileLines(value) : yamlLines(value, true);
 }
 
-function fieldLines(id: Identity, field: FieldChange): Line[] {
+function fieldLines(id: Identity, field: FieldChange): readonly Line[] {
   const { path, before, after, reordered, random } = field;
-  const summary = isVersions(id, field) ? versionsLines(before, after) : [];
+  const summary = isVersions(id, field) ? summariseVersions(before, after).lines : [];
   if (summary.length > 0) return summary;
   const [old, next] = [valueLines(before), valueLines(after)];
   if ([old, next].every((side) => side.length === 0 || side.at(-1) === '')) for (const side of [old, next]) side.pop();
@@ -45,7 +45,9 @@ export function changeLines(id: Identity, fields: readonly FieldChange[]): Line[
 /** A new object as YAML. A CRD's versions are named, and their schemas left to the manifest. */
 export function creationLines(id: Identity, fields: readonly FieldChange[]): Line[] {
   const shown = fields.map((field) =>
-    isVersions(id, field) ? { ...field, after: versionsLines(undefined, field.after).map(({ text }) => text) } : field,
+    isVersions(id, field)
+      ? { ...field, after: summariseVersions(undefined, field.after).lines.map(({ text }) => text) }
+      : field,
   );
   return shown.length > 0 ? signed('+', yamlLines(unfold(shown))) : [];
 }
@@ -59,7 +61,10 @@ export function briefly(before: Json | undefined, after: Json | undefined, width
   const [old = '', next = ''] = [before, after].map((value) => (value === undefined ? '' : oneLine(value)));
   let shared = 0;
   while (shared < old.length && old[shared] === next[shared]) shared++;
-  const from = Math.max(old.length, next.length) > width && shared > width / 2 ? shared - Math.floor(width / 3) : 0;
+  const longest = Math.max(old.length, next.length);
+  // Two images, URLs or files read well from the last folder that they share.
+  const folder = longest > 20 ? Math.max(0, old.slice(0, shared).lastIndexOf('/')) : 0;
+  const from = longest - folder > width && shared - folder > width / 2 ? shared - Math.floor(width / 3) : folder;
   const show = (text: string): Text =>
     text ? [{ code: clip(from ? `…${text.slice(from)}` : text, width) }] : ['none'];
   return [show(old), show(next)];
@@ -72,21 +77,26 @@ function tailOf(path: Path): string {
   return clip(`${typeof key === 'string' ? key : printPath([key])}${printPath(rest)}`, 48);
 }
 
-function fieldGist(id: Identity, field: FieldChange, withValues: boolean): Text {
+function fieldGist(id: Identity, field: FieldChange): Text {
   const { path, op, before, after } = field;
-  if (isVersions(id, field)) return [versionsGist(versionsLines(before, after))];
+  if (isVersions(id, field)) return [summariseVersions(before, after).gist];
   const name = { code: tailOf(path) };
   if (op !== 'change') return [name, op === 'add' ? ' added' : ' removed'];
-  const isPlain = [before, after].every(
-    (value) => !isList(value) && !isMap(value) && !String(JSON.stringify(value)).includes('\\n'),
-  );
-  return withValues && isPlain ? [name, ' ', ...joined(briefly(before, after, 36), ' → ')] : [name];
+  const isPlain = (value: Json | undefined): boolean =>
+    typeof value === 'string' ? !/\n|^\(masked/.test(value) : !isList(value) && !isMap(value);
+  return isPlain(before) && isPlain(after) ? [name, ' ', ...joined(briefly(before, after, 36), ' → ')] : [name];
+}
+
+function interestOf({ path }: FieldChange): number {
+  return path.at(-1) === 'image' ? 2 : Number(!path.some((step) => step === 'labels' || step === 'annotations'));
 }
 
 /** What changes, short enough for a row. */
 export function gistOf(id: Identity, fields: readonly FieldChange[]): Text {
-  const gists = fields.slice(0, 50).map((field) => fieldGist(id, field, fields.length <= 2));
-  const distinct = [...new Map(gists.map((gist) => [JSON.stringify(gist), gist])).values()];
-  const isAll = fields.length <= 50 && distinct.length <= 3;
-  return joined([...distinct.slice(0, 3), isAll ? [] : [`${plural(fields.length, 'field')} in all`]], ', ');
+  const first = fields.toSorted((a, b) => interestOf(b) - interestOf(a)).slice(0, fields.length > 2 ? 1 : 2);
+  const gist = joined(
+    first.map((field) => fieldGist(id, field)),
+    ', ',
+  );
+  return fields.length > 2 ? [...gist, ` and ${fields.length - 1} more`] : gist;
 }

@@ -29,12 +29,12 @@ function writeEntry(entry: Entry, section: Section, level: Level): string {
   const message = shortened(entry.message?.trim() ?? '');
   const isBlock = message.includes('\n');
   const isFew = members.length <= FEW_MEMBERS && !diff;
-  const who: Text = isFew ? listed(members) : diff ? [] : [plural(members.length, 'object')];
+  const who: Text = isFew ? joined(listed(members), ' · ') : diff ? [] : [plural(members.length, 'object')];
   const line = joined([head, who, message && !isBlock ? [message] : []], ': ');
   const lines = level === DIFF && diff ? diff() : [];
   const body = [
     lines.length > 0 && diffBlock(lines),
-    level >= MEMBERS && !isFew && members.length > 0 && inline(listed(members)),
+    level >= MEMBERS && !isFew && members.length > 0 && inline(joined(listed(members), ' · ')),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -59,7 +59,7 @@ function writeSection(
   ]
     .filter(Boolean)
     .join('\n\n');
-  if (layout === 'folded') return fold(`${icon} <b>${title}</b> (${entries.length})`, body);
+  if (layout === 'folded') return fold(`${icon} <b>${title}</b> · ${entries.length}`, body);
   return title ? `#### ${icon} ${title}\n\n${body}` : body;
 }
 

@@ -27,7 +27,8 @@ function prose(text: string): Piece[] {
     return part.split(/(\s+)/).flatMap((word): Piece[] => {
       if (word.trim() === '') return [word && ' '];
       if (PLAIN_WORD.test(word) && !REFERENCE.test(word) && visible(word) === word) return [word];
-      return /.[.,;:]$/.test(word) ? [{ code: word.slice(0, -1) }, word.slice(-1)] : [{ code: word }];
+      const [, open = '', code = word, close = ''] = /^(\((?=[^)]+$))?(.+?)([.,;:]?)$/s.exec(word) ?? [];
+      return [open, { code }, close];
     });
   });
 }
@@ -52,7 +53,7 @@ export function inline(text: Text, inTable = false): string {
   const written = piecesOf(text).map((piece) => {
     if (typeof piece === 'string') return piece;
     if ('strong' in piece) return `**${piece.strong}**`;
-    const code = codeOf(piece.code);
+    const code = codeOf(piece.short ?? piece.code);
     // Parsers disagree on a backslash before an escaped pipe.
     const content = inTable ? code.replaceAll('\\|', `\\${BREAK}|`).replaceAll('|', '\\|') : code;
     const [ticks, pad] = [ticksAround(content, 1), /^[` ]|[` ]$/.test(content) ? ' ' : ''];

@@ -9,12 +9,20 @@ function roll(hash: number, code: number): number {
   return ((hash << 4) + code) | 0;
 }
 
+function slotOf(hash: number): number {
+  return Math.imul(hash, 0x9e3779b1) >>> 16;
+}
+
 /** Finds any of many strings in one pass over a text. A regular expression would try each at every position. */
 export class Needles {
   readonly #all = new Set<string>();
   readonly #lengthsByStart = new Map<number, number[]>();
+  /** Rules out most positions several times faster than the map does. */
+  readonly #slots = new Uint8Array(2 ** 16);
 
-  add(needle: string): void {
+  add(text: string): void {
+    // One that began with indentation would be tried at most places in any indented file.
+    const needle = text.trimStart().length >= SHORTEST ? text.trimStart() : text;
     if (needle.length > LONGEST) {
       for (let at = 0; at < needle.length; at += LONGEST) {
         this.add(needle.slice(Math.min(at, needle.length - LONGEST), at + LONGEST));
@@ -26,6 +34,7 @@ export class Needles {
       if (!lengths) this.#lengthsByStart.set(hash, [needle.length]);
       else if (!lengths.includes(needle.length)) lengths.push(needle.length);
       this.#all.add(needle);
+      this.#slots[slotOf(hash)] = 1;
     }
   }
 
@@ -36,7 +45,7 @@ export class Needles {
     for (let at = 0, hash = 0; at < text.length; at++) {
       hash = roll(hash, text.charCodeAt(at));
       const start = at + 1 - SHORTEST;
-      const lengths = start < 0 ? undefined : this.#lengthsByStart.get(hash);
+      const lengths = start < 0 || this.#slots[slotOf(hash)] === 0 ? undefined : this.#lengthsByStart.get(hash);
       if (!lengths) continue;
       for (const length of lengths) {
         const end = start + length;

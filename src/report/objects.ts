@@ -4,7 +4,7 @@ import { changeLines, creationLines, gistOf } from './change.ts';
 import type { ObjectReport, Report } from './redact.ts';
 import { findRepeats } from './repeats.ts';
 import type { Entry, Section } from './section.ts';
-import { joined, named, plural, type Text } from './text.ts';
+import { joined, type Line, named, plural, type Text } from './text.ts';
 
 function at(source: Source | undefined): Text {
   return source ? [{ code: `${source.file}:${source.line}` }] : [];
@@ -14,7 +14,7 @@ function tagsOf({ action, checked, cause, restarts }: ObjectReport): Text[] {
   const isWritten = action !== 'delete' && action !== 'keep';
   return [
     restarts && 'restarts',
-    cause === 'drift' && 'drift',
+    cause === 'drift' && action !== 'update' && 'drift',
     isWritten && checked === 'partial' && 'partly checked',
     isWritten && checked === 'none' && 'unchecked',
   ].map((tag) => (tag ? [{ strong: tag }] : []));
@@ -24,8 +24,13 @@ function row(object: ObjectReport, ...gists: Text[]): Text {
   return joined([named(object.id), ...gists, ...tagsOf(object)], ' · ');
 }
 
+function once(work: () => Line[]): () => Line[] {
+  let lines: Line[] | undefined;
+  return () => (lines ??= work());
+}
+
 function diffOf({ id }: ObjectReport, fields: readonly FieldChange[]): Pick<Entry, 'diff'> {
-  return fields.length > 0 ? { diff: () => changeLines(id, fields) } : {};
+  return fields.length > 0 ? { diff: once(() => changeLines(id, fields)) } : {};
 }
 
 /** The actions whose notes are reasons, and so stand beside the object. */
@@ -42,16 +47,16 @@ function creation(object: ObjectReport): Entry {
     return { head, ...diffOf(object, predecessor.fields) };
   }
   const head = row(object, cause === 'drift' ? ['missing from the cluster'] : []);
-  return fields.length > 0 ? { head, diff: () => creationLines(id, fields) } : { head };
+  return fields.length > 0 ? { head, diff: once(() => creationLines(id, fields)) } : { head };
 }
 
 function updates(objects: readonly ObjectReport[]): { own: Entry[]; repeated: Entry[] } {
   const { repeats, rest } = findRepeats(objects);
-  const own = [...rest].map(([object, fields]) => {
-    const shared = object.fields.length - fields.length;
-    const more = shared > 0 ? [`${shared} repeated`] : [];
-    return { head: row(object, gistOf(object.id, fields), more), ...diffOf(object, fields) };
-  });
+  const restartsFirst = [...rest].sort(([a], [b]) => Number(b.restarts ?? false) - Number(a.restarts ?? false));
+  const own = restartsFirst.map(([object, fields]) => ({
+    head: row(object, gistOf(object.id, fields)),
+    ...diffOf(object, fields),
+  }));
   const repeated = repeats.flatMap(({ members, fields }) =>
     members.slice(0, 1).map((first) => ({
       head: [{ strong: plural(members.length, 'object') }, ' · ', ...gistOf(first.id, fields)],
@@ -104,6 +109,10 @@ export function objectSections({ command, objects, faults }: Report): Record<Nam
       icon: '✏️',
       layout: 'rows',
       entries: [...edited.own, ...paired.map(creation)],
+      advice:
+        edited.repeated.length > 0
+          ? [['What three or more objects share is not in these diffs, but under Repeated changes.']]
+          : [],
     },
     creations: { title: 'New objects', icon: '➕', layout: 'rows', minor: true, entries: fresh.map(creation) },
     hooks: { title: 'Hooks', icon: '🪝', layout: 'rows', minor: true, entries: all('hook').map(creation) },

@@ -20,12 +20,12 @@ function roster(entry: Entry, objects: readonly ObjectReport[]): Entry[] {
 }
 
 /** What a reviewer should know that is no change of a field. A note that many objects share is said once. */
-function noteSection({ objects, notes, outcome, command }: Report): Section {
+function noteSection({ objects, notes, outcome }: Report): Section {
   const noted = objects
     .filter(({ action }) => !EXPLAINED.includes(action))
     .flatMap((object) => object.notes.map((note) => ({ object, note })));
   const doubts = outcome?.status === 'applied' ? [] : objects.filter(isInDoubt);
-  const restarts = command === 'drift' ? [] : objects.filter((object) => object.restarts);
+  const restarts = objects.filter((object) => object.restarts);
   const entries = [
     ...roster({ head: [{ strong: 'Pods restart' }] }, restarts),
     ...roster(
@@ -52,20 +52,17 @@ function build(report: Report): Outline {
   const verdict = verdictOf(report);
   const { errors, deletions, recreations, updates, creations, hooks, kept, drift, repeated } = objectSections(report);
   const reasons = outcome?.reasons.map((message) => ({ head: [], message })) ?? [];
+  // After an apply that did not go through, a bare "Deletions" would read as done.
+  const planned = (section: Section): Section =>
+    outcome && outcome.status !== 'applied' ? { ...section, title: `${section.title} (planned)` } : section;
   const sections: Section[] = [
     { title: '', icon: '', layout: 'signal', entries: reasons },
     errors,
     ...(outcome ? aftermathSections(outcome) : []),
-    deletions,
-    recreations,
+    ...[deletions, recreations].map(planned),
     takeoverSection(report),
     noteSection(report),
-    updates,
-    creations,
-    hooks,
-    kept,
-    repeated,
-    drift,
+    ...[updates, creations, hooks, kept, repeated, drift].map(planned),
   ];
   const place = (label: string, code: string | undefined): Text => (code ? [`${label} `, { code }] : []);
   return {

@@ -84,8 +84,11 @@ function maskOutcome({ status, reasons, objects, unreviewed }: Outcome, secrets:
 export function redact({ command, subject, plan, outcome }: Result, mask: readonly FieldPattern[]): Report {
   const secrets = harvest([...plan.witnessed, ...plan.objects.flatMap(({ last }) => last ?? [])], mask);
   const predecessors = predecessorsOf(plan.objects);
-  const restarts = restartsOf(plan.objects, plan.witnessed);
+  const isGoingAhead = outcome ? outcome.status === 'applied' : command !== 'drift';
+  const restarts = restartsOf(isGoingAhead ? plan.objects : [], plan.witnessed);
   const objects = plan.objects.map((object) => {
+    const isBare = object.fields.length + object.conflicts.length + object.notes.length === 0;
+    if (object.action === 'unchanged' && isBare && !object.last) return { ...object, id: maskId(object.id, secrets) };
     const { last: _, ...shown } = object;
     const predecessor = predecessors.get(object);
     const facts = { ...(predecessor && { predecessor }), ...(restarts.has(object) && { restarts: true as const }) };

@@ -1,3 +1,4 @@
+import { printPath } from '../model/path.ts';
 import type { FieldChange } from '../model/plan.ts';
 import type { ObjectReport } from './redact.ts';
 
@@ -17,7 +18,11 @@ export function findRepeats(objects: readonly ObjectReport[]): {
   const all = objects.flatMap((object, index) => object.fields.map((field) => ({ object, index, field })));
   const repeats = new Map<string, Repeat>();
   const repeated = new Set<(typeof all)[number]>();
-  for (const same of Map.groupBy(all, ({ field }) => JSON.stringify(field)).values()) {
+  // By path first, so that a large value is only ever spelt out where it could repeat.
+  const candidates = [...Map.groupBy(all, ({ field }) => printPath(field.path)).values()].filter(
+    (same) => same.length >= FEWEST,
+  );
+  for (const same of Map.groupBy(candidates.flat(), ({ field }) => JSON.stringify(field)).values()) {
     const [first] = same;
     if (!first || same.length < FEWEST) continue;
     const key = same.map(({ index }) => index).join();

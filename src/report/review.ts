@@ -16,6 +16,8 @@ export interface Review {
 /** 96 bits in base64. An author chooses both of two changes, so 64 would fall to a birthday search. */
 const WIDTH = 16;
 const MOST_TOKENS = 720;
+/** The marker shares the comment's limit, so detail by field gets only this much of it. */
+const MOST_BY_FIELD = 150;
 
 function token(text: string): string {
   return hash('sha256', text, 'base64').slice(0, WIDTH);
@@ -56,7 +58,7 @@ export function reviewOf(report: Report): Review {
   const changed = report.objects.filter(isChange);
   if (changed.length > MOST_TOKENS) return { version: 1, form: 'buckets', tokens: bucketTokens(changed).join('') };
   // The smallest objects are recorded by field for as long as there is room, and the rest whole.
-  let spare = MOST_TOKENS - changed.length;
+  let spare = MOST_BY_FIELD - changed.length;
   const bySize = changed.map(deedsOf).sort((a, b) => a.length - b.length);
   const tokens = bySize.flatMap((deeds) => {
     spare -= deeds.length - 1;

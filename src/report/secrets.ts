@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { get, isList, isMap, type Json, keysOf, parseJson, textAt } from '../model/json.ts';
+import { get, isList, isMap, type Json, parseJson, textAt } from '../model/json.ts';
 import { type KubeObject, LAST_APPLIED } from '../model/object.ts';
 import type { FieldPattern } from '../model/pattern.ts';
 import { credentialsIn } from './credential.ts';
@@ -59,10 +59,16 @@ function lastApplied(object: KubeObject): Json | undefined {
 }
 
 /** What a Secret holds beyond its values as written: the decoded data, and the keys of a value that YAML misread. */
-function contentOf(secret: Json | undefined): string[] {
-  const decoded = textsIn(get(secret, 'data')).map((text) => Buffer.from(text, 'base64'));
-  const values = ['data', 'stringData'].flatMap((key) => Object.values(get(secret, key) ?? {}));
-  return [...decoded.filter((bytes) => isUtf8(bytes)).map(String), ...keysOf(...values.filter(isMap))];
+function contentOf(secret: Json): string[] {
+  const content: string[] = [];
+  for (const text of textsIn(get(secret, 'data'))) {
+    const bytes = Buffer.from(text, 'base64');
+    if (isUtf8(bytes)) content.push(bytes.toString());
+  }
+  for (const value of [get(secret, 'data'), get(secret, 'stringData')].filter(isMap).flatMap(Object.values)) {
+    if (isMap(value)) content.push(...Object.keys(value));
+  }
+  return content;
 }
 
 export function harvest(witnessed: readonly KubeObject[], mask: readonly FieldPattern[]): Secrets {
@@ -87,8 +93,9 @@ export function harvest(witnessed: readonly KubeObject[], mask: readonly FieldPa
       if (!isCredential) for (const span of credentialsIn(value)) found(value.slice(...span), true);
     };
     for (const version of [object, lastApplied(object)]) {
+      if (!version) continue;
       collect(version, rootOf(id, mask), found);
-      if (version && id.kind === 'Secret') for (const value of contentOf(version)) found(value, false);
+      if (id.kind === 'Secret') for (const value of contentOf(version)) found(value, false);
     }
   }
   return { everywhere, inMessages, short };

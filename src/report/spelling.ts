@@ -22,6 +22,7 @@ function goQuoted(text: string): string {
 
 function quotings(text: string): string[] {
   if (/^[\w.-]*$/.test(text)) return [text];
+  if (/^[\w.+/=:@-]*$/.test(text)) return [text, encodeURIComponent(text)];
   const json = jsonQuoted(text);
   const goJson = json.replace(/[<>&\u2028\u2029]/g, (character) => `\\u${hex(character, 4)}`);
   const inYaml = text.replaceAll("'", "''");
@@ -38,6 +39,7 @@ function encodings(text: string): string[] {
 
 /** Every way in which a value may come back in a manifest or in a server's message. */
 export function spellingsOf(value: string): string[] {
+  if (/^\S*$/.test(value)) return [...quotings(value), ...encodings(value)];
   const lines = value.split(/[\r\n]+/).map((line) => line.trim());
   const telling = lines.filter((line) => line !== value && /[\p{L}\p{N}]/u.test(line));
   const pieces = lines.filter(Boolean).length > 1 ? telling.filter((line) => line.length >= SHORTEST) : telling;

@@ -3,7 +3,7 @@ import type { Conflict } from '../model/plan.ts';
 import { briefly } from './change.ts';
 import type { Report } from './redact.ts';
 import type { Section } from './section.ts';
-import { named, type Text } from './text.ts';
+import { named, type Piece, type Text } from './text.ts';
 
 interface Owner {
   readonly label: string;
@@ -53,6 +53,12 @@ function ownerOf({ manager, subresource }: Conflict): Owner {
   return OWNERS.find((owner) => owner.manager.test(manager)) ?? UNKNOWN;
 }
 
+/** A path cannot wrap, and the whole of a container's would push the values out of sight. */
+function fieldOf({ path }: Conflict): Piece {
+  const code = printPath(path);
+  return { code, short: code.replace(/^(?:\.spec\.jobTemplate)?\.spec\.template\.spec\./, '…') };
+}
+
 const REFUSAL: Text = [
   { strong: 'Not forced' },
   ': the apply is refused. To take these fields, set `force-conflicts` to true, or annotate the object with `fieldwise/force-conflicts`.',
@@ -74,9 +80,12 @@ export function takeoverSection({ command, objects }: Report): Section {
     entries: rows.map(({ id, conflict, owner, ...row }) => ({
       head: [...named(id), ...(row.refused && refused < rows.length ? [' ', { strong: 'not forced' }] : [])],
       cells: [
-        [{ code: printPath(conflict.path) }],
-        [{ code: conflict.manager }, ` (${owner.label}${conflict.time ? `, ${conflict.time.slice(0, 10)}` : ''})`],
-        ...briefly(conflict.before, conflict.after, 60),
+        [fieldOf(conflict)],
+        [
+          { code: conflict.manager },
+          ` (${owner.label}${isDrift && conflict.time ? `, ${conflict.time.slice(0, 10)}` : ''})`,
+        ],
+        ...briefly(conflict.before, conflict.after, 48),
       ],
     })),
     advice: [

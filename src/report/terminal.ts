@@ -25,7 +25,7 @@ function plain(text: Text): string {
 
 function entryLines({ head, message, cells, members = [], diff }: Entry, { columns }: Section): Styled[] {
   const [first = '', ...rest] = message?.trim().split(/\r?\n/) ?? [];
-  const names = members.length > 0 ? plain(listed(members)).split(' · ') : [];
+  const names = listed(members).map(plain);
   const isOne = members.length === 1;
   return [
     [`  ${plain(joined([head, isOne ? names : [], first ? [first] : []], ': '))}`],

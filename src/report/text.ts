@@ -1,7 +1,7 @@
 import type { Identity } from '../model/object.ts';
 
-/** Prose, in which backticks mark code; text to show exactly; or words of our own to stress. */
-export type Piece = string | { readonly code: string } | { readonly strong: string };
+/** Prose, in which backticks mark code; text to show exactly, or in `short` where columns are narrow; or words of our own to stress. */
+export type Piece = string | { readonly code: string; readonly short?: string } | { readonly strong: string };
 export type Text = readonly Piece[];
 
 /** A line of a diff. `@` names the field that the lines below it belong to. */
@@ -11,7 +11,7 @@ export interface Line {
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : many}`;
+  return `${count} ${count === 1 ? noun : many}`;
 }
 
 export function clip(text: string, length: number): string {
@@ -22,27 +22,18 @@ export function joined(texts: readonly Text[], separator: string): Text {
   return texts.filter((text) => text.length > 0).flatMap((text, index) => (index > 0 ? [separator, ...text] : text));
 }
 
-function placed({ namespace, name }: Identity): Piece {
-  return { code: namespace ? `${namespace}/${name}` : name };
+export function named({ kind, namespace, name }: Identity): Text {
+  return [`${kind} `, { code: namespace ? `${namespace}/${name}` : name }];
 }
 
-export function named(id: Identity): Text {
-  return [`${id.kind} `, placed(id)];
-}
-
-/** Many objects, with each kind said once. */
-export function listed(ids: readonly Identity[]): Text {
+/** Many objects, a line for each kind. A namespace that they all share is said once, at the end. */
+export function listed(ids: readonly Identity[]): Text[] {
+  const [namespace, another] = new Set(ids.map((id) => id.namespace).filter(Boolean));
+  const shared = another === undefined && ids.length > 10 ? namespace : undefined;
+  const name = (id: Identity): Text => (shared ? [{ code: id.name }] : named(id).slice(1));
   const kinds = [...Map.groupBy(ids, ({ kind }) => kind)];
-  return joined(
-    kinds.map(([kind, members]) => [
-      `${kind} `,
-      ...joined(
-        members.map((id) => [placed(id)]),
-        ', ',
-      ),
-    ]),
-    ' · ',
-  );
+  const lines = kinds.map(([kind, members]) => [`${kind} `, ...joined(members.map(name), ', ')]);
+  return shared ? [...lines, ['in namespace ', { code: shared }]] : lines;
 }
 
 const UNSEEN =

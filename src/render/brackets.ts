@@ -41,7 +41,7 @@ export function endOfGroup(text: string, start: number): number {
 }
 
 const KEY = String.raw`(?:"(?:[^"\\\n]|\\.){0,1024}"|'(?:[^'\n]|''){0,1024}'|[^\s"'[{#|>](?:(?! #)[^\n]){0,1024}?)`;
-const GAP = String.raw`(?:[ \t]+|(?=\n|$))`;
+const GAP = String.raw`(?:[ \t]+|(?=[\r\n]|$))`;
 /** All that comes before a value on its line: indentation, dashes, a key, an anchor and a tag. */
 const LEAD = new RegExp(
   String.raw`(?:---${GAP})?( *)((?:[-?:]${GAP}){0,100})((?:&\S+ +)?(?![&!])${KEY} *:${GAP})?(?:[&!]\S*${GAP}){0,2}`,
@@ -49,11 +49,15 @@ const LEAD = new RegExp(
 );
 const INDENT = /\n */y;
 
+function isBreak(char: string): boolean {
+  return char === '\n' || char === '\r';
+}
+
 /** The end of the last line that is blank or indented further than `column`. */
 function endOfIndented(text: string, start: number, column: number): number {
   let end = endOfLine(text, start);
   for (INDENT.lastIndex = end; INDENT.test(text); INDENT.lastIndex = end) {
-    if (INDENT.lastIndex - end - 1 <= column && text[INDENT.lastIndex] !== '\n') break;
+    if (INDENT.lastIndex - end - 1 <= column && !isBreak(text.charAt(INDENT.lastIndex))) break;
     end = endOfLine(text, INDENT.lastIndex);
   }
   return end;
@@ -72,7 +76,7 @@ export function indentGroups(text: string): string {
     if (key || dashes) column = indent.length + (key ? dashes.length : dashes.trimEnd().length - 1);
     at += lead.length;
     const first = text.charAt(at);
-    if (first === '\n' || first === '#' || first === '%') continue;
+    if (isBreak(first) || first === '#' || first === '%') continue;
     if (!'[{"\''.includes(first)) {
       at = endOfIndented(text, at, column);
       continue;

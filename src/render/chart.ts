@@ -98,7 +98,8 @@ function sourceOf(chart: Chart, said: string): Source {
 }
 
 export function failure(chart: Chart, stderr: string, values: Values, names: readonly string[]): Fault[] {
-  const said = stderr
+  const said = [...values.copies]
+    .reduce((text, [copy, file]) => text.replaceAll(copy, () => file), stderr)
     .slice(Math.max(0, stderr.search(/^Error: /m)))
     .replace(/^Error: |\s*Use --debug flag.*/g, '')
     .replaceAll(chart.folder, chart.shown);

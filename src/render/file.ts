@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type { Json } from '../model/json.ts';
@@ -21,11 +21,27 @@ export function unreadable(file: string, error: unknown): Fault {
   return { message, source: { file, line: 1 } };
 }
 
+/** `readFileSync` would load a file of any size, and a `stat` before it shows in a set of thousands of files. */
+function readBytes(path: string): Buffer | undefined {
+  const descriptor = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    if (size > MAX_BYTES) return undefined;
+    const bytes = Buffer.allocUnsafe(size);
+    return readSync(descriptor, bytes) === size ? bytes : readFileSync(path);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 export function readText(path: string, file: string): string | Fault {
   try {
-    if (statSync(path).size > MAX_BYTES) return { message: TOO_MANY_BYTES, source: { file, line: 1 } };
-    const bytes = readFileSync(path);
-    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+    const bytes = readBytes(path);
+    if (!bytes) return { message: TOO_MANY_BYTES, source: { file, line: 1 } };
+    const encoding = getBOMEncoding(bytes);
+    return (encoding ? new TextDecoder(encoding, { fatal: true }) : UTF8).decode(bytes);
   } catch (error) {
     return unreadable(file, error);
   }

@@ -6,6 +6,7 @@ import { generatorFiles, generatorsOf, type Layer, layersOf } from './kustomizat
 import { type Run, run } from './program.ts';
 import { joined, Reader, type Reading, refusal } from './reader.ts';
 import type { RenderRequest } from './request.ts';
+import { KUSTOMIZATIONS } from './sources.ts';
 import { type Knowledge, leavesOf, scrub } from './stderr.ts';
 import { readYaml } from './yaml.ts';
 
@@ -21,8 +22,7 @@ async function define(root: string, { cwd, signal }: RenderRequest): Promise<Def
   const reader = new Reader(signal);
   const layers: Defining[] = [];
   for (const layer of layersOf(root)) {
-    const readings: Reading[] = [];
-    for (const path of layer.resources) readings.push(await reader.file(path, shown(cwd, path)));
+    const readings = await reader.files(layer.resources.map((path) => [path, shown(cwd, path)]));
     layers.push({ ...layer, ...joined(readings) });
   }
   return layers;
@@ -67,7 +67,8 @@ function knowledgeOf(layers: readonly Defining[]): Knowledge {
     ]),
   );
   const patches = layers.flatMap(({ others }) => others.flatMap((path) => readYaml(textOf(path), path).documents));
-  const data = [...objects, ...patches.map(({ value }) => value)]
+  const all = [...objects, ...patches.map(({ value }) => value)];
+  const data = all
     .filter((object) => get(object, 'kind') === 'Secret')
     .flatMap((secret) => leavesOf([get(secret, 'data') ?? null, get(secret, 'stringData') ?? null]));
   const references = layers.flatMap(({ path, content, others }) => [
@@ -76,17 +77,20 @@ function knowledgeOf(layers: readonly Defining[]): Knowledge {
     ...Object.keys(content ?? {}),
     ...['resources', 'bases', 'components'].flatMap((key) => leavesOf(listAt(content, key))),
   ]);
-  const names = objects.flatMap(({ apiVersion, kind, metadata }) => [apiVersion, kind, metadata.name]);
+  const names = all.flatMap((object) =>
+    [['apiVersion'], ['kind'], ['metadata', 'name'], ['metadata', 'namespace']].map((keys) => textAt(object, ...keys)),
+  );
   return {
     secrets: [...data, ...pairs, ...pairs.map((pair) => pair.replace(/^[^=]*=/, ''))],
-    harmless: [...references, ...names, 'kustomization.yaml kustomization.yml Kustomization'].join(' '),
+    harmless: [...references, ...names, ...KUSTOMIZATIONS, 'noGrp noVer noNs'].join(' '),
   };
 }
 
 function failure({ stderr }: Run, layers: readonly Defining[], source: Source, cwd: string): Fault[] {
   const said = stderr.slice(Math.max(0, stderr.search(/^error: /im))).replace(/^error: /i, '');
-  // Kustomize writes the rest of a patch or a document on further lines.
-  const cause = scrub(said.split(/(?<!errors:)\n/)[0] ?? '', knowledgeOf(layers)).replaceAll(`${cwd}/`, '');
+  // Kustomize writes a patch between backticks, and a document on further lines.
+  const [first = ''] = said.replace(/`\n.*\n`/s, '***').split(/(?<!errors:)\n/);
+  const cause = scrub(first, knowledgeOf(layers)).replaceAll(`${cwd}/`, '');
   const remedy = said.includes('--enable-helm')
     ? 'Name the chart itself in `path`, or build in an earlier step and name the output.'
     : `Run \`kustomize build ${dirname(source.file)}\` to see the whole error.`;

@@ -5,8 +5,8 @@ const MIB = 1024 * 1024;
 export const MAX_OBJECTS = 10_000;
 export const MAX_BYTES = 128 * MIB;
 export const MAX_DEPTH = 100;
-/** The API server takes 3 MiB at most. Parsing takes many times the text's size, so far more is not even tried. */
-export const MAX_OBJECT_TEXT = 4 * MIB;
+/** The API server takes no more. It is checked first, since parsing holds many times the text's size in memory. */
+export const MAX_OBJECT_TEXT = 3 * MIB;
 const MAX_ALIAS_BYTES = 64 * MIB;
 const MAX_FAULTS = 1000;
 
@@ -15,11 +15,12 @@ export const TOO_MANY_BYTES = `The render is over the limit of 128 MiB of YAML. 
 export const TOO_MANY_OBJECTS = `The render is over the limit of 10,000 objects. ${SPLIT}`;
 export const TOO_DEEP = `Values are nested deeper than the limit of ${MAX_DEPTH} levels. Flatten them.`;
 export const TOO_LARGE =
-  'This document is over the limit of 4 MiB for one object, and the API server would refuse it. Split its content.';
+  'This document is over the limit of 3 MiB for one object, and the API server would refuse it. Split its content.';
 
 const LIMITS = {
   bytes: [MAX_BYTES, TOO_MANY_BYTES],
   objects: [MAX_OBJECTS, TOO_MANY_OBJECTS],
+  foreseen: [MAX_OBJECTS, TOO_MANY_OBJECTS],
   aliases: [MAX_ALIAS_BYTES, 'Aliases expand to more than the limit of 64 MiB. Use fewer aliases within aliases.'],
   faults: [MAX_FAULTS, 'Reading stopped after 1,000 faults. Check that `path` names only manifests.'],
 } as const;
@@ -36,7 +37,7 @@ export class LimitError extends Error {
 
 /** What one render has used of each limit, over all of its sources. */
 export class Budget {
-  readonly #spent = { bytes: 0, objects: 0, aliases: 0, faults: 0 };
+  readonly #spent = { bytes: 0, objects: 0, foreseen: 0, aliases: 0, faults: 0 };
 
   spend(what: keyof typeof LIMITS, amount: number, source?: Source): void {
     this.#spent[what] += amount;

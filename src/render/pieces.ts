@@ -1,4 +1,4 @@
-import { endOfGroup, endOfLine, indentGroups } from './brackets.ts';
+import { endOfGroup, endOfLine } from './brackets.ts';
 import { MAX_OBJECTS } from './limits.ts';
 
 /** Text that can be parsed on its own, and the line of its file on which it starts. */
@@ -25,17 +25,18 @@ function search(text: string, pattern: RegExp, start: number): number {
   return pattern.test(text) ? pattern.lastIndex : -1;
 }
 
-const SEPARATOR = /\n(?=---(?:[ \t\n]|$))/g;
+const SEPARATOR = /\n(?=---(?:[ \t\r\n]|$))/g;
 const DIRECTIVES = /^(?:\s|#[^\n]*\n){0,100}%/;
 const JSON_OBJECT = /(?:---)?\s*(?=\{\s*")/y;
 
 /** Cuts a file at each `---`, and between JSON objects, so that a fault in one document hides none in the next. */
 export function* documentsOf(content: string): Generator<Piece> {
   // A byte order mark comes in the middle where files were joined.
-  const text = content.replace(/\r\n?/g, '\n').replace(/(^|\n)\uFEFF/g, '$1');
+  const text = content.includes('\uFEFF') ? content.replace(/(^|\n)\uFEFF/g, '$1') : content;
+  const joined = /\}\s*\{\s*"/.test(text);
   const lineAt = lineCounter({ text, line: 1 });
   for (let start = 0; start < text.length; ) {
-    const brace = search(text, JSON_OBJECT, start);
+    const brace = joined ? search(text, JSON_OBJECT, start) : -1;
     let end = brace < 0 ? -1 : endOfGroup(text, brace);
     if (end < 0 || search(text, JSON_OBJECT, end) < 0) end = search(text, SEPARATOR, start);
     if (start === 0 && end > 0 && DIRECTIVES.test(text)) end = search(text, SEPARATOR, end);
@@ -49,7 +50,7 @@ export function* documentsOf(content: string): Generator<Piece> {
 type Cuts = readonly number[];
 
 function blockCuts(text: string): Cuts {
-  const key = search(text, /(?:^|\n)items: *(?:#[^\n]*)?(?=\n)/g, 0);
+  const key = search(text, /(?:^|\n)items: *(?:#[^\n]*|\r)?(?=\n)/g, 0);
   const first = key < 0 ? -1 : search(text, /\n(?= *[^\s#])/g, key);
   const indent = first < 0 ? -1 : search(text, / *(?=-\s)/y, first) - first;
   if (indent < 0) return [];
@@ -91,9 +92,8 @@ export interface CutList {
 
 /** Cuts a large List into its items, since parsing it whole takes long and holds many times its size in memory. */
 export function itemsOf(document: Piece): CutList | undefined {
-  const brace = search(document.text, JSON_OBJECT, 0);
-  if (brace < 0 && !/(?:^|\n)items:/.test(document.text)) return undefined;
-  const text = brace < 0 ? indentGroups(document.text) : document.text;
+  const { text } = document;
+  const brace = search(text, JSON_OBJECT, 0);
   const cuts = brace < 0 ? blockCuts(text) : jsonCuts(text, brace);
   const [start, end] = [cuts[0], cuts.at(-1)];
   if (start === undefined || end === undefined) return undefined;

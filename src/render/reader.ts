@@ -24,6 +24,11 @@ export function joined(readings: readonly Reading[]): Reading {
 /** Milliseconds of parsing between two turns of the event loop, on which the connection to the cluster waits. */
 const TURN = 4;
 
+/** Counting these refuses too many objects before any is parsed. */
+const KIND = '\nkind: ';
+
+type Writer = 'person' | 'kustomize' | 'helm';
+
 /** Reads manifests within one budget. */
 export class Reader {
   readonly #budget = new Budget();
@@ -34,15 +39,52 @@ export class Reader {
     this.#signal = signal;
   }
 
-  async file(path: string, file: string, writer: 'person' | 'helm' = 'person'): Promise<Reading> {
+  async file(path: string, file: string, writer: Writer = 'person'): Promise<Reading> {
     const text = readText(path, file);
     return typeof text === 'string' ? this.text(text, file, writer) : refusal(text);
   }
 
-  async text(text: string, file: string, writer: 'person' | 'kustomize' | 'helm'): Promise<Reading> {
+  /** Loads every file before it parses any, so that a set that is too large is refused at once. */
+  async files(files: readonly (readonly [path: string, file: string])[]): Promise<Reading[]> {
+    const texts: [text: string | Fault, file: string][] = [];
+    for (const [path, file] of files) {
+      const text = readText(path, file);
+      if (typeof text === 'string') this.#admit(text, file);
+      texts.push([text, file]);
+      if (this.#isDue()) await this.#pause();
+    }
+    const readings: Reading[] = [];
+    for (const [text, file] of texts)
+      readings.push(typeof text === 'string' ? await this.#parse(text, file, 'person') : refusal(text));
+    return readings;
+  }
+
+  async text(text: string, file: string, writer: Writer): Promise<Reading> {
+    this.#admit(text, file);
+    return this.#parse(text, file, writer);
+  }
+
+  #admit(text: string, file: string): void {
+    const source = { file, line: 1 };
+    this.#budget.spend('bytes', Buffer.byteLength(text), source);
+    if (text.startsWith(KIND.slice(1))) this.#budget.spend('foreseen', 1, source);
+    for (let at = text.indexOf(KIND); at >= 0; at = text.indexOf(KIND, at + 1))
+      this.#budget.spend('foreseen', 1, source);
+  }
+
+  #isDue(): boolean {
+    return performance.now() - this.#turn >= TURN;
+  }
+
+  async #pause(): Promise<void> {
+    await setImmediate();
+    this.#signal.throwIfAborted();
+    this.#turn = performance.now();
+  }
+
+  async #parse(text: string, file: string, writer: Writer): Promise<Reading> {
     const [manifests, faults]: [Manifest[], Fault[]] = [[], []];
     const budget = this.#budget;
-    budget.spend('bytes', Buffer.byteLength(text), { file, line: 1 });
     // Published charts often repeat a label. Helm takes the last, and their users cannot correct them.
     for (const found of readDocuments(text, { file, budget, repeatedKeys: writer === 'helm' })) {
       const entries = !found ? [] : 'value' in found ? manifestsOf(found, file, writer !== 'person') : [found];
@@ -51,10 +93,7 @@ export class Reader {
         if ('object' in entry) manifests.push(entry);
         else faults.push(entry);
       }
-      if (performance.now() - this.#turn < TURN) continue;
-      await setImmediate();
-      this.#signal.throwIfAborted();
-      this.#turn = performance.now();
+      if (this.#isDue()) await this.#pause();
     }
     return { manifests, faults };
   }

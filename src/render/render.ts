@@ -44,10 +44,11 @@ function inputFaults({ values, set }: RenderRequest, charted: boolean): Fault[] 
 async function readAll(inputs: readonly Input[], request: RenderRequest): Promise<Map<string, Reading>> {
   const reader = new Reader(request.signal);
   const builds = inputs.filter(({ kind }) => kind !== 'file');
+  const files = inputs.filter(({ kind }) => kind === 'file');
+  const read = await reader.files(files.map(({ path }) => [path, shown(request.cwd, path)]));
   const readings =
     builds.length > 0 ? await (await import('./builds.ts')).buildAll(builds, request, reader) : new Map();
-  for (const { kind, path, real } of inputs)
-    if (kind === 'file') readings.set(real, await reader.file(path, shown(request.cwd, path)));
+  for (const [index, { real }] of files.entries()) readings.set(real, read[index]);
   return readings;
 }
 

@@ -23,13 +23,21 @@ function integerOf(text: string): bigint | undefined {
   return value >= -(2n ** 63n) && value < 2n ** (sign ? 63n : 64n) ? value : undefined;
 }
 
+/** `1e18` is sent as digits, so it must equal those digits when they come back. */
+function exact(value: number): Json {
+  return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21 ? bigInteger(String(value)) : value;
+}
+
 function numberOf(text: string): Json | undefined {
   if (SMALL.test(text)) return Number(text);
   if (text[0] === '.' && !FRACTION.test(text)) return undefined;
   const plain = text.replaceAll('_', '');
   const integer = integerOf(plain);
-  if (integer === undefined) return FLOAT.test(plain) && Number.isFinite(Number(plain)) ? Number(plain) + 0 : undefined;
-  return Number.isSafeInteger(Number(integer)) || integer >= 2n ** 63n ? Number(integer) : bigInteger(String(integer));
+  if (integer === undefined)
+    return FLOAT.test(plain) && Number.isFinite(Number(plain)) ? exact(Number(plain)) : undefined;
+  return Number.isSafeInteger(Number(integer)) || integer >= 2n ** 63n
+    ? exact(Number(integer))
+    : bigInteger(String(integer));
 }
 
 /** The value of text that has no quotes and no tag. */

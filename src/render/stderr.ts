@@ -44,6 +44,7 @@ export function scrub(text: string, { secrets, harmless }: Knowledge): string {
     .slice(0, 10 * MAX_LENGTH)
     // The text of a chart's `fail` or `required` can hold anything, with no quotes around it.
     .replace(/(execution error at \([^)]*\):)(.*)/s, (_, at, said) => at + said.replace(/\S+/g, hide))
+    .replace(/(?<=can't iterate over ).*/s, HIDDEN)
     .replace(/(?:map\[|\[\][\w.]+ ?\{|\{"|\[\d+ \d+ ).*/s, HIDDEN)
     .replace(/"(?:[^"\\]|\\.)*(?:"|$)|`[^`]*(?:`|$)|(?<!\w)'[^'\s]*'/gs, hide)
     .replace(/(\w:\/\/)[^\s/@]+@/g, `$1${HIDDEN}@`)

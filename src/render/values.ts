@@ -8,6 +8,8 @@ import { readYaml } from './yaml.ts';
 
 export interface Values {
   readonly flags: readonly string[];
+  /** The file that each copy stands for. */
+  readonly copies: ReadonlyMap<string, string>;
   /** With any of these, Helm is not run. */
   readonly faults: readonly Fault[];
   /** What to say should Helm fail: any value may end up in a Secret, and a broken file has a line. */
@@ -17,6 +19,7 @@ export interface Values {
 /** Helm gets copies of the files: it would split a name at a comma, and fetch one that looks like a URL. */
 export async function valuesOf({ cwd, values, set }: RenderRequest, scratch: string): Promise<Values> {
   const [flags, faults, files]: [string[], Fault[], [text: string, file: string][]] = [[], [], []];
+  const copies = new Map<string, string>();
   for (const [index, name] of values.entries()) {
     const file = shown(cwd, resolve(cwd, name));
     const text = readText(resolve(cwd, name), file);
@@ -27,6 +30,7 @@ export async function valuesOf({ cwd, values, set }: RenderRequest, scratch: str
     const copy = join(scratch, `values-${index + 1}.yaml`);
     await writeFile(copy, text, { mode: 0o600 });
     flags.push(`--values=${copy}`);
+    copies.set(copy, file);
     files.push([text, file]);
   }
   for (const [index, pair] of set.entries()) {
@@ -43,5 +47,5 @@ export async function valuesOf({ cwd, values, set }: RenderRequest, scratch: str
     const secrets = read.flatMap(({ documents }) => documents.flatMap(({ value }) => leavesOf(value)));
     return { secrets: [...parts, ...secrets], faults: read.flatMap((each) => each.faults) };
   };
-  return { flags, faults, explain };
+  return { flags, copies, faults, explain };
 }

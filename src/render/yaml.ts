@@ -13,7 +13,7 @@ import {
   TOO_LARGE,
   TOO_MANY_OBJECTS,
 } from './limits.ts';
-import { documentsOf, itemsOf, type Piece } from './pieces.ts';
+import { type CutList, documentsOf, itemsOf, type Piece } from './pieces.ts';
 
 export interface LocatedDocument extends Document {
   readonly itemLines: ReadonlyMap<Json, number>;
@@ -41,21 +41,37 @@ function isTooLarge(text: string): boolean {
   return size > MAX_OBJECT_TEXT;
 }
 
-function parse(piece: Piece, scope: Scope, items: boolean, indented = false): Document[] {
-  if (isTooLarge(piece.text)) throw new SyntaxFault(TOO_LARGE, piece.line);
-  try {
-    return new Composer(piece, parseEvents(piece.text, PARSER), scope).documents(items);
-  } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    if (error.reason === UNDER_INDENTED && !indented)
-      return parse({ text: indentGroups(piece.text), line: piece.line }, scope, items, true);
-    throw new SyntaxFault(explain(error.reason), piece.line + (error.mark?.line ?? 0));
+/** Respells, on the same lines, a form that kubectl takes and js-yaml refuses. Any other text comes back as it is. */
+function respelt(text: string, { reason, mark }: YAMLException): string {
+  const at = mark?.position ?? 0;
+  const splice = (start: number, end: number, part: string): string => text.slice(0, start) + part + text.slice(end);
+  if (reason === UNDER_INDENTED) return indentGroups(text);
+  // `[apply, -f, -]`
+  if (reason.startsWith('missed comma') && /^-[,\]}]/.test(text.slice(at, at + 2))) return splice(at, at + 1, '"-"');
+  // `"it\'s"`
+  if (reason.startsWith('unknown escape') && text[at] === "'") return splice(at - 1, at, '');
+  // `"a"# comment`
+  return /^["'\]}|>+-]#$/.test(text.slice(at - 1, at + 1)) ? splice(at, at, ' ') : text;
+}
+
+function parse({ text, line }: Piece, scope: Scope, items: boolean): Document[] {
+  if (isTooLarge(text)) throw new SyntaxFault(TOO_LARGE, line);
+  for (let [parsed, indented] = [0, false]; ; parsed += text.length) {
+    try {
+      return new Composer({ text, line }, parseEvents(text, PARSER), scope).documents(items);
+    } catch (error) {
+      if (!(error instanceof YAMLException)) throw error;
+      const hopeless = parsed > MAX_OBJECT_TEXT || (indented && error.reason === UNDER_INDENTED);
+      const next = hopeless ? text : respelt(text, error);
+      if (next === text) throw new SyntaxFault(explain(error.reason), line + (error.mark?.line ?? 0));
+      indented ||= error.reason === UNDER_INDENTED;
+      text = next;
+    }
   }
 }
 
-function* parseLong(piece: Piece, scope: Scope): Generator<undefined, Document[]> {
-  const list = itemsOf(piece);
-  if (!list) return parse(piece, scope, false);
+function* parseList(piece: Piece, list: CutList, scope: Scope): Generator<undefined, Document[]> {
+  yield;
   if (list.items.length > MAX_OBJECTS) throw new LimitError(TOO_MANY_OBJECTS, { file: scope.file, line: piece.line });
   const [shell, ...others] = parse(list.shell, scope, false);
   if (!shell || !isMap(shell.value) || others.length > 0) return parse(piece, scope, false);
@@ -65,6 +81,20 @@ function* parseLong(piece: Piece, scope: Scope): Generator<undefined, Document[]
     items.push(...parse(item, scope, true).flatMap(({ value }) => value));
   }
   return [{ value: { ...shell.value, items }, line: shell.line }];
+}
+
+function* parseLong(piece: Piece, scope: Scope, indented = false): Generator<undefined, Document[]> {
+  const list = itemsOf(piece);
+  if (!list) return parse(piece, scope, false);
+  try {
+    return yield* parseList(piece, list, scope);
+  } catch (error) {
+    // A line in brackets or quotes that is indented too little looks like the end of an item.
+    const text = error instanceof SyntaxFault && !indented ? indentGroups(piece.text) : piece.text;
+    if (text === piece.text) throw error;
+    scope.anchors.clear();
+    return yield* parseLong({ text, line: piece.line }, scope, true);
+  }
 }
 
 /** Yields each document that is not empty and each fault, and `undefined` wherever the caller may pause. */

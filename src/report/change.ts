@@ -4,7 +4,7 @@ import { type Path, printPath } from '../model/path.ts';
 import type { FieldChange } from '../model/plan.ts';
 import { summariseVersions } from './crd.ts';
 import { hunks, signed } from './hunks.ts';
-import { clip, joined, type Line, plural, type Text } from './text.ts';
+import { clip, joined, type Line, type Text } from './text.ts';
 import { unfold, yamlLines } from './yaml.ts';
 
 function isVersions(id: Identity, { path, before, after }: FieldChange): boolean {
@@ -21,9 +21,17 @@ function fileLines(text: string): string[] {
   return text.split('\n');
 }
 
+/** A string goes bare, unless it could be taken for another type or has blank ends. */
+function oneLine(value: Json): string {
+  const isBare = typeof value === 'string' && /^[^\s"[{](?:.*\S)?$/.test(value) && Number.isNaN(Number(value));
+  return isBare && !/^(?:true|false|null)$/.test(value) ? value : JSON.stringify(value);
+}
+
 function valueLines(value: Json | undefined): string[] {
   if (value === undefined) return [];
-  return typeof value === 'string' && /\n|.{200}/.test(value) ? fileLines(value) : yamlLines(value, true);
+  if (isList(value) || isMap(value)) return yamlLines(value, true);
+  const isFile = typeof value === 'string' && (value.length > 200 || value.includes('\n'));
+  return isFile ? fileLines(value) : [oneLine(value)];
 }
 
 function fieldLines(id: Identity, field: FieldChange): readonly Line[] {
@@ -50,10 +58,6 @@ export function creationLines(id: Identity, fields: readonly FieldChange[]): Lin
       : field,
   );
   return shown.length > 0 ? signed('+', yamlLines(unfold(shown))) : [];
-}
-
-function oneLine(value: Json): string {
-  return typeof value === 'string' && /^\S.*$/.test(value) ? value : JSON.stringify(value);
 }
 
 /** Two values for a row. Where they are too long for it, the part in which they differ. */

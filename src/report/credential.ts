@@ -31,12 +31,22 @@ function wordsOf(key: string): string {
     .toLowerCase();
 }
 
-/** Whether a key, an env name or a flag holds a credential, as `DB_PASSWORD` does and `secretName` does not. */
-export function isCredentialKey(key: string): boolean {
-  if (!HINT.test(key)) return false;
-  const words = wordsOf(key);
+/** The same few keys recur in every object. */
+const verdicts = new Map<string, boolean>();
+
+function judge(words: string): boolean {
   // A bare `secrets` lists names, in a ServiceAccount and in most custom resources.
   return words !== 'secrets' && CREDENTIAL.test(words) && !ABOUT.test(words) && !SWITCH.test(words);
+}
+
+/** Whether a key, an env name or a flag holds a credential, as `DB_PASSWORD` does and `secretName` does not. */
+export function isCredentialKey(key: string): boolean {
+  let verdict = verdicts.get(key);
+  if (verdict === undefined) {
+    verdict = HINT.test(key) && judge(wordsOf(key));
+    verdicts.set(key, verdict);
+  }
+  return verdict;
 }
 
 /** Whether a key beneath a credential's key only points to it, as in `password: {name: db, key: admin}`. */
@@ -96,12 +106,14 @@ function valueAfter(text: string, lead: RegExpExecArray): Span | undefined {
   }
   if (/^[{[]\s*(?:\n|$)|^\{\s*\\?"/.test(rest)) return undefined;
   // `system:token-reader` and `vault-secret:1.2` are a name and an image, not settings.
-  if (/\w:$/.test(lead[0]) && !/^\\?["']/.test(rest)) return undefined;
+  if (/\w:$/.test(lead[0]) && !/^\\?["']/.test(rest) && (indent === undefined || !text.includes('\n')))
+    return undefined;
   return read(QUOTED, text, start) ?? read(indent === undefined ? WORD : REST_OF_LINE, text, start);
 }
 
 /** Where a command line, a URL or an embedded configuration file holds credentials. */
 export function credentialsIn(text: string): Span[] {
+  if (!/[:=<\s]/.test(text)) return [];
   const hinted = HINT.test(text);
   if (!hinted && !text.includes('://')) return [];
   const spans = FORMS.flatMap((form) => [...text.matchAll(form)].map(spanOf));

@@ -15,7 +15,7 @@ function ticksAround(text: string, fewest: number): string {
 
 const PLAIN_WORD = /^[("']*(?:[\p{L}\p{N}]+(?:['’,-][\p{L}\p{N}]+)*|[·→…-])?[)"'%.,;:?!…]*$/u;
 /** A commit or an issue, to GitHub. */
-const REFERENCE = /\b(?:[\da-f]{7,}|gh-\d+)\b/i;
+const REFERENCE = /\b(?:[\da-f]{7,}\b|gh-\d)/i;
 
 /**
  * GitHub finds mentions, issues, links and emoji after it has read the Markdown, so escapes do not stop them.

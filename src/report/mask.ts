@@ -85,21 +85,21 @@ function maskSides({ before, after }: Change, place: Place, secrets: Secrets): O
   const mask = (value: Json, cover: Cover): Json => maskValue(value, place, secrets, cover, '');
   if (before === undefined) return after === undefined ? {} : { after: mask(after, plainCover) };
   if (after === undefined) return { before: mask(before, plainCover) };
-  const against = (other: Json, mark: string): Cover => {
-    const bySite = new Map<string, string>();
-    mask(
-      other,
-      numbering((value, site) => (bySite.set(site, value) ? MASKED : '')),
-    );
-    const values = new Set(bySite.values());
+  const [old, next] = [new Map<string, string>(), new Map<string, string>()];
+  const recording = (bySite: Map<string, string>): Cover =>
+    numbering((value, site) => {
+      bySite.set(site, value);
+      return MASKED;
+    });
+  const plain = { before: mask(before, recording(old)), after: mask(after, recording(next)) };
+  if (old.size + next.size === 0) return plain;
+  const against = (other: ReadonlyMap<string, string>, mark: string): Cover => {
+    const values = new Set(other.values());
     return numbering((value, site) =>
-      (bySite.has(site) ? bySite.get(site) === value : values.has(value)) ? MASKED : mark,
+      (other.has(site) ? other.get(site) === value : values.has(value)) ? MASKED : mark,
     );
   };
-  return {
-    before: mask(before, against(after, '(masked, old)')),
-    after: mask(after, against(before, '(masked, new)')),
-  };
+  return { before: mask(before, against(next, '(masked, old)')), after: mask(after, against(old, '(masked, new)')) };
 }
 
 function maskStep(step: Step, place: Place, secrets: Secrets): Step {

@@ -33,6 +33,11 @@ function diffOf({ id }: ObjectReport, fields: readonly FieldChange[]): Pick<Entr
   return fields.length > 0 ? { diff: once(() => changeLines(id, fields)) } : {};
 }
 
+/** A failed create lists its whole manifest, which says nothing that the error's file and line do not. */
+function isManifest(fields: readonly FieldChange[]): boolean {
+  return fields.length > 3 && fields.every(({ op }) => op === 'add');
+}
+
 /** The actions whose notes are reasons, and so stand beside the object. */
 export const EXPLAINED: readonly Action[] = ['delete', 'recreate', 'keep'];
 
@@ -89,7 +94,7 @@ export function objectSections({ command, objects, faults }: Report): Record<Nam
     ...all('error').map((object) => ({
       head: joined([named(object.id), at(object.source)], ' in '),
       message: object.error,
-      ...diffOf(object, object.fields.every(({ op }) => op === 'add') ? [] : object.fields),
+      ...diffOf(object, isManifest(object.fields) ? [] : object.fields),
     })),
   ];
   const isDrift = command === 'drift';

@@ -1,6 +1,6 @@
 import { type Fault, type Identity, type KubeObject, LAST_APPLIED } from '../model/object.ts';
 import type { Outcome, Result, Subject } from '../model/outcome.ts';
-import type { FieldPattern } from '../model/pattern.ts';
+import { type FieldPattern, matchesObject } from '../model/pattern.ts';
 import { type Action, type FieldChange, isChange, type ObjectPlan } from '../model/plan.ts';
 import type { Command } from '../model/settings.ts';
 import { maskChange, maskMessage, maskName } from './mask.ts';
@@ -38,11 +38,25 @@ export interface Report {
   };
 }
 
+type Scrub = (text: string, about?: Identity) => string;
+
+function scrubAbout(witnessed: readonly KubeObject[], mask: readonly FieldPattern[]): Scrub {
+  let secrets: Secrets | undefined;
+  return (text, about) => {
+    secrets ??= harvest(witnessed, mask);
+    return maskMessage(text, secrets, about);
+  };
+}
+
+function isSilent({ fields, conflicts, notes, error, last, action }: ObjectPlan): boolean {
+  return action === 'unchanged' && fields.length + conflicts.length + notes.length === 0 && !error && !last;
+}
+
 function maskId(id: Identity, secrets: Secrets): Identity {
   return { ...id, name: maskName(id.name, secrets), namespace: maskName(id.namespace, secrets) };
 }
 
-function maskObject(object: ObjectReport, mask: readonly FieldPattern[], secrets: Secrets): ObjectReport {
+function maskObject(object: ObjectReport, mask: readonly FieldPattern[], secrets: Secrets, scrub: Scrub): ObjectReport {
   const { id, error, predecessor } = object;
   const root = rootOf(id, mask);
   const maskFields = (fields: readonly FieldChange[], place = root): FieldChange[] =>
@@ -58,7 +72,7 @@ function maskObject(object: ObjectReport, mask: readonly FieldPattern[], secrets
       manager: maskName(conflict.manager, secrets),
     })),
     notes: object.notes.map((note) => maskMessage(note, secrets, id)),
-    ...(error !== undefined && { error: maskMessage(error, secrets, id) }),
+    ...(error !== undefined && { error: scrub(error, id) }),
     ...(either && {
       predecessor: {
         name: maskName(predecessor.name, secrets),
@@ -68,31 +82,39 @@ function maskObject(object: ObjectReport, mask: readonly FieldPattern[], secrets
   };
 }
 
-function maskOutcome({ status, reasons, objects, unreviewed }: Outcome, secrets: Secrets): Outcome {
+function maskOutcome({ status, reasons, objects, unreviewed }: Outcome, secrets: Secrets, scrub: Scrub): Outcome {
   return {
     status,
-    reasons: reasons.map((reason) => maskMessage(reason, secrets)),
+    reasons: reasons.map((reason) => scrub(reason)),
     objects: objects.map((object) => ({
       ...object,
       id: maskId(object.id, secrets),
-      ...(object.message !== undefined && { message: maskMessage(object.message, secrets, object.id) }),
+      ...(object.message !== undefined && { message: scrub(object.message, object.id) }),
     })),
-    unreviewed: unreviewed.map((sentence) => maskMessage(sentence, secrets)),
+    unreviewed: unreviewed.map((sentence) => scrub(sentence)),
   };
 }
 
 export function redact({ command, subject, plan, outcome }: Result, mask: readonly FieldPattern[]): Report {
-  const secrets = harvest([...plan.witnessed, ...plan.objects.flatMap(({ last }) => last ?? [])], mask);
+  const witnessed = [...plan.witnessed, ...plan.objects.flatMap(({ last }) => last ?? [])];
+  // Searching every object for credentials would cost more than the rest of the report. Only a message can quote
+  // an object that is not shown, so that search waits for one.
+  const shown = new Set(plan.objects.filter((object) => !isSilent(object)).map(({ id }) => `${id.kind} ${id.name}`));
+  const matters = ({ kind, metadata: { name } }: KubeObject): boolean =>
+    kind === 'Secret' ||
+    shown.has(`${kind} ${name}`) ||
+    mask.some(({ object }) => matchesObject(object, { kind, name }));
+  const secrets = harvest(witnessed.filter(matters), mask);
+  const scrub = scrubAbout(witnessed, mask);
   const predecessors = predecessorsOf(plan.objects);
   const isGoingAhead = outcome ? outcome.status === 'applied' : command !== 'drift';
   const restarts = restartsOf(isGoingAhead ? plan.objects : [], plan.witnessed);
   const objects = plan.objects.map((object) => {
-    const isBare = object.fields.length + object.conflicts.length + object.notes.length === 0;
-    if (object.action === 'unchanged' && isBare && !object.last) return { ...object, id: maskId(object.id, secrets) };
-    const { last: _, ...shown } = object;
+    if (isSilent(object)) return { ...object, id: maskId(object.id, secrets) };
+    const { last: _, ...rest } = object;
     const predecessor = predecessors.get(object);
     const facts = { ...(predecessor && { predecessor }), ...(restarts.has(object) && { restarts: true as const }) };
-    return maskObject({ ...shown, ...facts }, mask, secrets);
+    return maskObject({ ...rest, ...facts }, mask, secrets, scrub);
   });
   const count = (action: Action): number => objects.filter((object) => object.action === action).length;
   const hasChanges = objects.some(isChange);
@@ -100,9 +122,9 @@ export function redact({ command, subject, plan, outcome }: Result, mask: readon
     command,
     subject,
     objects,
-    faults: plan.faults.map((fault) => ({ ...fault, message: maskMessage(fault.message, secrets) })),
-    notes: plan.notes.map((note) => maskMessage(note, secrets)),
-    ...(outcome && { outcome: maskOutcome(outcome, secrets) }),
+    faults: plan.faults.map((fault) => ({ ...fault, message: scrub(fault.message) })),
+    notes: plan.notes.map((note) => scrub(note)),
+    ...(outcome && { outcome: maskOutcome(outcome, secrets, scrub) }),
     failed:
       plan.faults.length > 0 ||
       count('error') > 0 ||
@@ -121,9 +143,6 @@ export function redact({ command, subject, plan, outcome }: Result, mask: readon
 
 /** Masks lines of progress. The values to hide are gathered when the first line comes. */
 export function scrubber(witnessed: readonly KubeObject[], mask: readonly FieldPattern[]): (text: string) => string {
-  let secrets: Secrets | undefined;
-  return (text) => {
-    secrets ??= harvest(witnessed, mask);
-    return maskMessage(text, secrets);
-  };
+  const scrub = scrubAbout(witnessed, mask);
+  return (text) => scrub(text);
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { get, isList, isMap, type Json } from '../model/json.ts';
 import { keyOf, nameOf } from '../model/object.ts';
 import { printPath } from '../model/path.ts';
-import { isChange } from '../model/plan.ts';
+import { type Action, isChange } from '../model/plan.ts';
 import type { ObjectReport, Report } from './redact.ts';
 
 /** What a plan showed, as digests of the masked view: they cannot help anyone guess a hidden value. */
@@ -17,7 +17,9 @@ export interface Review {
 const WIDTH = 16;
 const MOST_TOKENS = 720;
 /** The marker shares the comment's limit, so detail by field gets only this much of it. */
-const MOST_BY_FIELD = 150;
+const MOST_BY_FIELD = 128;
+
+const NOUNS: Partial<Record<Action, string>> = { create: 'creation', recreate: 're-creation', delete: 'deletion' };
 
 function token(text: string): string {
   return hash('sha256', text, 'base64').slice(0, WIDTH);
@@ -79,8 +81,7 @@ function objection(object: ObjectReport, shown: ReadonlySet<string>): string | u
   const deeds = deedsOf(object);
   if (shown.has(wholeToken(deeds))) return undefined;
   const [hasAction, ...hasRest] = deeds.map((deed) => shown.has(token(deed)));
-  if (!hasAction)
-    return `the reviewed plan did not show this ${object.action === 'delete' ? 'deletion' : object.action}`;
+  if (!hasAction) return `the reviewed plan did not show this ${NOUNS[object.action] ?? object.action}`;
   const missing = [
     ...object.fields.map(({ path }) => `this change to \`${printPath(path)}\``),
     ...object.conflicts.map(({ path, manager }) => `taking \`${printPath(path)}\` from \`${manager}\``),

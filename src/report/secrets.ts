@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { get, isList, isMap, type Json, parseJson, textAt } from '../model/json.ts';
+import { get, isList, isMap, type Json, parseJson } from '../model/json.ts';
 import { type KubeObject, LAST_APPLIED } from '../model/object.ts';
 import type { FieldPattern } from '../model/pattern.ts';
 import { credentialsIn } from './credential.ts';
@@ -40,9 +40,9 @@ function collect(value: Json | undefined, place: Place, found: Found): void {
   } else if (typeof value === 'string') {
     for (const span of credentialsIn(value)) found(value.slice(...span), true);
   } else if (isList(value)) {
-    for (const [index, item] of value.entries()) collect(item, enter(place, index, value, item), found);
+    for (let at = 0; at < value.length; at++) collect(value[at], enter(place, at, value, value[at]), found);
   } else if (isMap(value)) {
-    for (const key of Object.keys(value)) {
+    for (const key in value) {
       if (key !== 'managedFields') collect(value[key], enter(place, key, value, value[key]), found);
     }
   }
@@ -50,7 +50,7 @@ function collect(value: Json | undefined, place: Place, found: Found): void {
 
 /** The annotation holds values that the object itself may have lost since. */
 function lastApplied(object: KubeObject): Json | undefined {
-  const text = textAt(object, 'metadata', 'annotations', LAST_APPLIED);
+  const text = object.metadata.annotations?.[LAST_APPLIED];
   try {
     return text && parseJson(text);
   } catch {
@@ -58,45 +58,52 @@ function lastApplied(object: KubeObject): Json | undefined {
   }
 }
 
-/** What a Secret holds beyond its values as written: the decoded data, and the keys of a value that YAML misread. */
-function contentOf(secret: Json): string[] {
-  const content: string[] = [];
-  for (const text of textsIn(get(secret, 'data'))) {
+/** A Secret's values, decoded. One that is in error may hold any shape, and YAML may have misread a value as a key. */
+function valuesOf(secret: Json): string[] {
+  const [data, stringData] = [get(secret, 'data'), get(secret, 'stringData')];
+  const values = textsIn(stringData);
+  for (const text of textsIn(data)) {
     const bytes = Buffer.from(text, 'base64');
-    if (isUtf8(bytes)) content.push(bytes.toString());
+    if (isUtf8(bytes)) values.push(bytes.toString());
+    // Base64 is one of a value's spellings, so the text as written counts only where it is something else.
+    if (!isUtf8(bytes) || bytes.toString('base64') !== text || bytes.toString().trim() === '') values.push(text);
   }
-  for (const value of [get(secret, 'data'), get(secret, 'stringData')].filter(isMap).flatMap(Object.values)) {
-    if (isMap(value)) content.push(...Object.keys(value));
+  for (const map of [data, stringData]) {
+    if (isMap(map)) for (const key in map) if (isMap(map[key])) values.push(...Object.keys(map[key]));
   }
-  return content;
+  return values;
 }
 
 export function harvest(witnessed: readonly KubeObject[], mask: readonly FieldPattern[]): Secrets {
   const [everywhere, inMessages] = [new Needles(), new Needles()];
   const short = new Map<string, string[]>();
   const known = new Set<string>();
+  let owner = '';
+  const found: Found = (value, isCredential) => {
+    const { length } = value.trim();
+    if (length === 0 || known.has(value)) return;
+    const needles = isCredential && isCommonName(value) ? inMessages : everywhere;
+    const spellings = spellingsOf(value);
+    for (const spelling of spellings) needles.add(spelling);
+    if (length < SHORTEST) {
+      if (!short.get(owner)?.push(...spellings)) short.set(owner, spellings);
+    } else if (needles === everywhere) known.add(value);
+    if (!isCredential) for (const span of credentialsIn(value)) found(value.slice(...span), true);
+  };
+  const visit = (content: Json, kind: string, name: string): void => {
+    owner = `${kind} ${name}`;
+    const isSecret = kind === 'Secret' && isMap(content);
+    if (isSecret) for (const value of valuesOf(content)) found(value, false);
+    collect(
+      isSecret ? { ...content, data: undefined, stringData: undefined } : content,
+      rootOf({ kind, name }, mask),
+      found,
+    );
+  };
   for (const object of witnessed) {
-    const id = { kind: object.kind, name: object.metadata.name };
-    const found: Found = (value, isCredential) => {
-      const needles = isCredential && isCommonName(value) ? inMessages : everywhere;
-      if (value.trim() === '' || known.has(value)) return;
-      const isShort = value.trim().length < SHORTEST;
-      if (!isShort && needles === everywhere) known.add(value);
-      const spellings = spellingsOf(value);
-      for (const spelling of spellings) needles.add(spelling);
-      if (isShort) {
-        const owner = `${id.kind} ${id.name}`;
-        const own = short.get(owner) ?? [];
-        own.push(...spellings);
-        short.set(owner, own);
-      }
-      if (!isCredential) for (const span of credentialsIn(value)) found(value.slice(...span), true);
-    };
-    for (const version of [object, lastApplied(object)]) {
-      if (!version) continue;
-      collect(version, rootOf(id, mask), found);
-      if (id.kind === 'Secret') for (const value of contentOf(version)) found(value, false);
-    }
+    visit(object, object.kind, object.metadata.name);
+    const earlier = lastApplied(object);
+    if (earlier) visit(earlier, object.kind, object.metadata.name);
   }
   return { everywhere, inMessages, short };
 }

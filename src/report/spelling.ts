@@ -33,8 +33,11 @@ function quotings(text: string): string[] {
 /** Base64 of the value alone, and what stays the same of it inside a longer text such as `user:password`. */
 function encodings(text: string): string[] {
   const bytes = Buffer.from(text);
-  const inside = (skip: number): string => bytes.toString('base64', skip, bytes.length - ((bytes.length - skip) % 3));
-  return [bytes.toString('base64'), ...(bytes.length >= SHORTEST ? [0, 1, 2].map(inside) : [])];
+  const spellings = [bytes.toString('base64')];
+  for (let skip = 0; skip < 3 && bytes.length >= SHORTEST; skip++) {
+    spellings.push(bytes.toString('base64', skip, bytes.length - ((bytes.length - skip) % 3)));
+  }
+  return spellings;
 }
 
 /** Every way in which a value may come back in a manifest or in a server's message. */

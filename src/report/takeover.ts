@@ -56,7 +56,7 @@ function ownerOf({ manager, subresource }: Conflict): Owner {
 /** A path cannot wrap, and the whole of a container's would push the values out of sight. */
 function fieldOf({ path }: Conflict): Piece {
   const code = printPath(path);
-  return { code, short: code.replace(/^(?:\.spec\.jobTemplate)?\.spec\.template\.spec\./, '…') };
+  return { code, short: code.replace(/^(?:\.spec\.jobTemplate)?\.spec\.template\.spec\./, '') };
 }
 
 const REFUSAL: Text = [

@@ -1,16 +1,13 @@
-import { DUMP_SCHEMA, defineScalarTag, dump, NOT_RESOLVED } from 'js-yaml';
+import { DUMP_SCHEMA, dump, intYaml11Tag } from 'js-yaml';
 import { isBigInteger, type Json, type JsonMap } from '../model/json.ts';
 import { printPath } from '../model/path.ts';
 import type { FieldChange } from '../model/plan.ts';
 
-const schema = DUMP_SCHEMA.withTags(
-  defineScalarTag('!big', {
-    implicit: true,
-    resolve: (text) => (/^-?\d{16,}$/.test(text) ? text : NOT_RESOLVED),
-    identify: isBigInteger,
-    represent: ({ rawJSON }) => rawJSON,
-  }),
-);
+const schema = DUMP_SCHEMA.withTags({
+  ...intYaml11Tag,
+  identify: (value) => isBigInteger(value) || intYaml11Tag.identify(value),
+  represent: (value) => JSON.stringify(value),
+});
 
 /** A value as compact YAML. With `sorted`, the order of a map's keys makes no difference. */
 export function yamlLines(value: Json, sorted = false): string[] {

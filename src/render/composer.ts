@@ -140,6 +140,9 @@ export class Composer {
         merged = this.#merge(map, this.#node(depth - 1, false), merged ?? new Set());
         continue;
       }
+      // js-yaml would join a `//` comment in JSON to the key below it.
+      if (event.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN && !event.fast && read !== null)
+        this.#fail('A key runs over several lines. Add the missing comma, or remove the `//` comment.');
       const key = typeof read === 'string' ? read : this.#key(read, event);
       if (Object.hasOwn(map, key) && !merged?.delete(key)) this.#repeated(key, depth);
       put(map, key, this.#node(depth, key === 'items'));

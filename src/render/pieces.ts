@@ -1,5 +1,5 @@
 import { endOfGroup, endOfLine } from './brackets.ts';
-import { MAX_OBJECTS } from './limits.ts';
+import { MAX_OBJECT_TEXT, MAX_OBJECTS } from './limits.ts';
 
 /** Text that can be parsed on its own, and the line of its file on which it starts. */
 export interface Piece {
@@ -31,8 +31,10 @@ const JSON_OBJECT = /(?:---)?\s*(?=\{\s*")/y;
 
 /** Cuts a file at each `---`, and between JSON objects, so that a fault in one document hides none in the next. */
 export function* documentsOf(content: string): Generator<Piece> {
+  // Only CR alone is rewritten, and only in a short file: replacing takes many times the text's size in memory.
+  const lines = content.includes('\n') || content.length > MAX_OBJECT_TEXT ? content : content.replaceAll('\r', '\n');
   // A byte order mark comes in the middle where files were joined.
-  const text = content.includes('\uFEFF') ? content.replace(/(^|\n)\uFEFF/g, '$1') : content;
+  const text = lines.includes('\uFEFF') ? lines.replace(/(^|\n)\uFEFF/g, '$1') : lines;
   const joined = /\}\s*\{\s*"/.test(text);
   const lineAt = lineCounter({ text, line: 1 });
   for (let start = 0; start < text.length; ) {

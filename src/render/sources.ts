@@ -101,7 +101,7 @@ export async function findEntries(cwd: string, lines: readonly string[]): Promis
   const excludes = lines.filter((line) => line.startsWith('!')).map((line) => line.slice(1).trim());
   const excluded = excludes.length > 0 ? (await import('./glob.ts')).excluder(cwd, excludes) : (): boolean => false;
   const entries: Entry[] = [];
-  for (const text of lines.filter((line) => !line.startsWith('!'))) {
+  for (const text of lines.filter((line) => line !== '' && !line.startsWith('!'))) {
     const walk = new Walk(cwd, excluded);
     // A name such as `[id].yaml` is first of all a name.
     const named = statOf(resolve(cwd, text)) !== undefined;

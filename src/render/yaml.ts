@@ -1,7 +1,7 @@
 import { parseEvents, YAMLException } from 'js-yaml';
 import { isMap, type Json } from '../model/json.ts';
 import type { Fault } from '../model/object.ts';
-import { indentGroups } from './brackets.ts';
+import { endOfLine, indentGroups } from './brackets.ts';
 import { Composer, type Document, type Scope, SyntaxFault } from './composer.ts';
 import {
   Budget,
@@ -25,13 +25,27 @@ const UNDER_INDENTED = 'deficient indentation';
 // js-yaml also counts a scalar, and a key that it tries, as a level.
 const PARSER = { maxDepth: MAX_DEPTH + 3 };
 
-function explain(reason: string): string {
+/** What comes along when text is pasted from a page or a chat, and cannot be guessed from the parser's reason. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, 'The file holds a Markdown code fence. Remove the lines of backticks.'],
+  [/(?:^ *|:)\u00A0/m, 'A no-break space stands where YAML needs a plain one, on or above this line. Retype it.'],
+  [/^[ \t]*\/[/*]/m, 'JSON and YAML have no `//` or `/*` comments. Remove the one on or above this line.'],
+];
+
+function explain({ reason, mark }: YAMLException, text: string): string {
   if (reason.startsWith('nesting exceeded')) return TOO_DEEP;
   if (reason.startsWith('null byte')) return 'The file holds a null byte, as UTF-16 does. Save it as UTF-8.';
   if (reason === UNDER_INDENTED) return 'A bracket or a quote that opens above this line is never closed. Close it.';
   // These reasons quote the text, which may be a password that starts with `!`.
   if (/\btag\b/.test(reason)) return 'This is not a valid tag. Put text that starts with `!` in quotes.';
-  return `This is not valid YAML or JSON: ${reason}. Check this line and the one above it.`;
+  const nearby = text
+    .slice(0, endOfLine(text, mark?.position ?? 0))
+    .slice(-2000)
+    .split('\n')
+    .slice(-3)
+    .join('\n');
+  const [, pasted] = PASTED.find(([pattern]) => pattern.test(nearby)) ?? [];
+  return pasted ?? `This is not valid YAML or JSON: ${reason}. Check this line and the one above it.`;
 }
 
 function isTooLarge(text: string): boolean {
@@ -63,7 +77,7 @@ function parse({ text, line }: Piece, scope: Scope, items: boolean): Document[] 
       if (!(error instanceof YAMLException)) throw error;
       const hopeless = parsed > MAX_OBJECT_TEXT || (indented && error.reason === UNDER_INDENTED);
       const next = hopeless ? text : respelt(text, error);
-      if (next === text) throw new SyntaxFault(explain(error.reason), line + (error.mark?.line ?? 0));
+      if (next === text) throw new SyntaxFault(explain(error, text), line + (error.mark?.line ?? 0));
       indented ||= error.reason === UNDER_INDENTED;
       text = next;
     }

@@ -76,10 +76,10 @@ export function bodyOf(manifest: KubeObject, namespace: string, hasStatus: boole
 }
 
 /**
- * An apply with no fields leaves no `managedFields` entry, and then nothing shows which sets hold the object.
- * An empty `generateName` is a field that can be owned and is never stored.
+ * An apply with no fields, or one that yields them all, leaves no `managedFields` entry, and then nothing shows
+ * which sets hold the object. An empty `generateName` is a field that can be owned and is never stored.
  */
-export function ownable(body: KubeObject): KubeObject {
+export function ownable(body: KubeObject, yielding: boolean): KubeObject {
   const bare = Object.keys(body).length === 3 && keysOf(omit(body.metadata, 'name', 'namespace')).length === 0;
-  return bare ? { ...body, metadata: { ...body.metadata, generateName: '' } } : body;
+  return bare || yielding ? { ...body, metadata: { generateName: '', ...body.metadata } } : body;
 }

@@ -24,6 +24,8 @@ export interface Inventory extends Provenance {
   /** The digest of each hook as of the last deploy, by key. `OWED` for one that is due and has not passed. */
   readonly hooks: Readonly<Record<string, string>>;
   readonly entries: ReadonlyMap<string, Entry>;
+  /** During a rename: the uids of the earlier names' inventories, which are deleted once a deploy stands. */
+  readonly inherits?: readonly string[];
 }
 
 export const OWED = 'owed';

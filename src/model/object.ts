@@ -91,3 +91,13 @@ export function nameOf({ kind, namespace, name }: Omit<Identity, 'group'>): stri
 export function withMetadata(object: KubeObject, metadata: Partial<Metadata>): KubeObject {
   return { ...object, metadata: { ...object.metadata, ...metadata } };
 }
+
+export function namespaceKey(name: string): string {
+  return keyOf({ group: '', kind: 'Namespace', namespace: '', name });
+}
+
+/** The key of the CRD that defines a resource. */
+export function definitionKey(group: string, plural: string): string {
+  const name = `${plural}.${group}`;
+  return keyOf({ group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', namespace: '', name });
+}

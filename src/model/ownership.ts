@@ -1,5 +1,6 @@
 import { digest } from './digest.ts';
 import { decodeFields, encodeFields, type FieldSet, fieldSet } from './fieldset.ts';
+import { equal } from './json.ts';
 import type { KubeObject, ManagedFields } from './object.ts';
 import { type Path, startsWith } from './path.ts';
 
@@ -52,9 +53,9 @@ export function ownershipDigest(object: KubeObject, manager: string): string | u
 }
 
 /** The other sets that apply this object. */
-export function otherSets(object: KubeObject, manager: string): string[] {
+export function otherSets(object: KubeObject, managers: readonly string[]): string[] {
   return entriesOf(object).flatMap((entry) =>
-    entry.manager !== manager && entry.operation === 'Apply' ? (setOf(entry.manager) ?? []) : [],
+    !managers.includes(entry.manager) && entry.operation === 'Apply' ? (setOf(entry.manager) ?? []) : [],
   );
 }
 
@@ -62,7 +63,16 @@ export function otherSets(object: KubeObject, manager: string): string[] {
 export function losses(entries: readonly ManagedFields[], after: KubeObject): { entry: ManagedFields; path: Path }[] {
   const now = new Map(entriesOf(after).map((entry) => [ownerOf(entry), entry]));
   return entries.flatMap((entry) => {
+    if (equal(entry.fieldsV1, now.get(ownerOf(entry))?.fieldsV1)) return [];
     const kept = fieldsOf(now.get(ownerOf(entry)));
     return [...fieldsOf(entry)].flatMap(([printed, path]) => (kept.has(printed) ? [] : [{ entry, path }]));
   });
+}
+
+export function haveSameOwners(a: KubeObject, b: KubeObject): boolean {
+  const claims = (object: KubeObject): string[] =>
+    entriesOf(object)
+      .flatMap((entry) => [...fieldsOf(entry).keys()].map((path) => ownerOf(entry) + path))
+      .sort();
+  return equal(claims(a), claims(b));
 }

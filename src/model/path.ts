@@ -77,3 +77,9 @@ export function* descendants(value: Json | undefined, at: Path = []): Generator<
     yield* descendants(item, [...at, step]);
   }
 }
+
+/** The path in `value` that a validation error means by a field such as `spec.ports[0].name`. */
+export function findField(value: Json, field: string): Path | undefined {
+  for (const [path] of descendants(value)) if (printServerPath(path) === `.${field}`) return path;
+  return undefined;
+}

@@ -1,18 +1,29 @@
 import { dig, listAt, textAt } from './json.ts';
-import { CRD, type Identity, identityOf, type KubeObject, keyOf, nameOf, typeOf } from './object.ts';
+import {
+  CRD,
+  definitionKey,
+  type Identity,
+  identityOf,
+  type KubeObject,
+  keyOf,
+  nameOf,
+  namespaceKey,
+  typeOf,
+} from './object.ts';
 import { otherSets } from './ownership.ts';
 import { descendants } from './path.ts';
 import { keptBy } from './rules.ts';
 import { PROTECTED_KINDS } from './settings.ts';
 
 export interface Guard {
-  readonly manager: string;
+  /** The set's field manager and, while it is being renamed, its earlier one. */
+  readonly managers: readonly string[];
   readonly allowDelete: readonly string[];
 }
 
 /** Why the set may never delete this object, by prune, re-creation or rollback: it is not the set's alone. */
-export function claimOn(live: KubeObject, created: boolean, { manager }: Guard): string | undefined {
-  const [annotation, [other]] = [keptBy(live), otherSets(live, manager)];
+export function claimOn(live: KubeObject, created: boolean, { managers }: Guard): string | undefined {
+  const [annotation, [other]] = [keptBy(live), otherSets(live, managers)];
   if (annotation) return `its ${annotation} annotation keeps it`;
   if (other) return `the set "${other}" also applies it`;
   return created ? undefined : 'this set did not create it, and only added fields to it';
@@ -49,8 +60,7 @@ export function dependencies(
 ): Map<string, string> {
   const needs = new Map<string, string>();
   for (const { id, plural, body } of staying) {
-    const definition = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', namespace: '' };
-    const keys = [core('Namespace', id.namespace), keyOf({ ...definition, name: `${plural}.${id.group}` })];
+    const keys = [namespaceKey(id.namespace), definitionKey(id.group, plural ?? '')];
     for (const key of [...keys, ...(body ? volumesOf(body) : [])]) if (!needs.has(key)) needs.set(key, nameOf(id));
   }
   return needs;

@@ -45,7 +45,7 @@ function revertValue(
 }
 
 /** Each owner gets back what it had before, except what has changed hands since the write. */
-function revertOwners(sides: Sides<KubeObject>): ManagedFields[] {
+function revertOwners(sides: Sides<KubeObject>, undone: FieldSet): ManagedFields[] {
   const [before, after, current] = sides.map((side) => new Map(entriesOf(side).map((e) => [ownerOf(e), e])));
   const fields = (owner: string): Sides<FieldSet> => [
     fieldsOf(before?.get(owner)),
@@ -59,7 +59,7 @@ function revertOwners(sides: Sides<KubeObject>): ManagedFields[] {
   const takenSince = new Set(owners.flatMap(({ sets: [, a, c] }) => [...c.keys()].filter((path) => !a.has(path))));
   return owners.flatMap(({ entry, sets: [b, a, c] }) => {
     const owns = (path: string): boolean =>
-      c.has(path) ? b.has(path) || !a.has(path) : !a.has(path) && !takenSince.has(path);
+      c.has(path) ? b.has(path) || !a.has(path) : (!a.has(path) || undone.has(path)) && !takenSince.has(path);
     return withFields(
       entry,
       [...new Map([...b, ...c])].filter(([printed]) => owns(printed)).map(([, path]) => path),
@@ -71,12 +71,24 @@ function revertOwners(sides: Sides<KubeObject>): ManagedFields[] {
  * `current` with the transitions undone, last first, in content and in ownership. A field that someone else has
  * changed since stays as they left it, and is listed in `left`.
  */
-export function revert(current: KubeObject, transitions: readonly Transition[]): { object: KubeObject; left: Path[] } {
+export function revert(
+  current: KubeObject,
+  transitions: readonly Transition[],
+  manager: string,
+): { object: KubeObject; left: Path[] } {
+  // Putting the content back is itself a write, which takes those fields under an entry of its own.
+  const { undoing = [], rest = [] } = Object.groupBy(entriesOf(current), (entry) =>
+    entry.manager === manager && entry.operation === 'Update' ? 'undoing' : 'rest',
+  );
+  const undone = new Map(undoing.flatMap((entry) => [...fieldsOf(entry)]));
   const left: Path[] = [];
-  const object = transitions.reduceRight((now, { before, after }) => {
-    const sides = [before, after, now] as const;
-    const content = revertValue(sides, [], shapeOf(sides.flatMap(entriesOf)), left) as KubeObject;
-    return withMetadata(content, { managedFields: revertOwners(sides) });
-  }, current);
+  const object = transitions.reduceRight(
+    (now, { before, after }) => {
+      const sides = [before, after, now] as const;
+      const content = revertValue(sides, [], shapeOf(sides.flatMap(entriesOf)), left) as KubeObject;
+      return withMetadata(content, { managedFields: revertOwners(sides, undone) });
+    },
+    withMetadata(current, { managedFields: rest }),
+  );
   return { object, left };
 }

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { WritableCluster } from '../kube/cluster.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { ObjectOutcome } from '../model/outcome.ts';
+import type { ObjectPlan } from '../model/plan.ts';
+import type { Transition } from '../model/reversal.ts';
+import type { Settings } from '../model/settings.ts';
+import type { Item } from '../plan/item.ts';
+import type { Blueprint } from '../plan/planner.ts';
+
+/** What a run has done to one object. It is updated before each request, so it is true whenever the run stops. */
+export interface Trace {
+  /** Its latest preview. */
+  item: Item;
+  state: ObjectOutcome['state'];
+  message?: string;
+  health?: ObjectOutcome['health'];
+  /** It may be neither as it was before the run nor as planned. */
+  dirty: boolean;
+  /** As last seen, once it is as planned. */
+  settled?: KubeObject;
+  /** This run created it, or may have. */
+  made?: { uid?: string };
+  /** The object that this run deleted, or may have, to create it again. */
+  replaced?: KubeObject;
+  readonly transitions: Transition[];
+  /** How often a hook has passed. One can be due both before and after the writes. */
+  runs?: number;
+}
+
+/** One apply, under way. */
+export interface Deploy {
+  /** Sends nothing more once `signal` has been aborted. */
+  readonly cluster: WritableCluster;
+  readonly signal: AbortSignal;
+  readonly settings: Settings;
+  readonly blueprint: Blueprint;
+  readonly traces: ReadonlyMap<string, Trace>;
+  /** The keys that have been written. */
+  readonly written: Set<string>;
+  /** Why the force and review rules refuse an object that now has another plan, if they do. */
+  objection(plan: ObjectPlan, earlier: ObjectPlan): string | undefined;
+  progress(line: string): void;
+}
+
+export function traceOf(item: Item): Trace {
+  const idle = !item.write && item.plan.action !== 'hook';
+  return { item, state: 'skipped', dirty: false, settled: idle ? item.live : undefined, transitions: [] };
+}
+
+export function fail(trace: Pick<Trace, 'state' | 'message'>, message: string): false {
+  trace.state = 'failed';
+  trace.message = message;
+  return false;
+}
+
+/** Yields at once and then after growing pauses, until the time is up or the run is stopped. */
+export async function* polling({ signal }: Pick<Deploy, 'signal'>, timeout: number): AsyncGenerator<number> {
+  const started = performance.now();
+  for (let pause = 100; !signal.aborted; pause = Math.min(pause * 1.5, 2000)) {
+    yield performance.now() - started;
+    const left = started + timeout - performance.now();
+    if (left <= 0) return;
+    await sleep(Math.min(pause, left), undefined, { signal }).catch(() => undefined);
+  }
+}
+
+/** How often an object that keeps changing between our read and our write is tried again. */
+export const ATTEMPTS = 10;
+export const RESTLESS = `Something else changed it during each of ${ATTEMPTS} attempts.`;
+/** Objects in progress at once. It matches the client's pool, so that a failure stops what has not begun. */
+export const PARALLEL = { concurrency: 96 };

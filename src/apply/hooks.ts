@@ -1,0 +1,56 @@
+import { describe } from '../kube/reply.ts';
+import { sight } from '../kube/survey.ts';
+import { hookHealthOf } from '../model/health.ts';
+import { nameOf } from '../model/object.ts';
+import { hookClaim, isReplaced } from '../plan/hooks.ts';
+import type { Item } from '../plan/item.ts';
+import { awaitGone, erase } from './deletion.ts';
+import { type Deploy, fail, type Trace } from './deploy.ts';
+import { awaitHealth } from './wait.ts';
+import { writeObject } from './write.ts';
+
+async function runHook(deploy: Deploy, trace: Trace): Promise<boolean> {
+  const { target } = trace.item;
+  deploy.progress(`Running the hook ${nameOf(target.id)}`);
+  const seen = await sight(deploy.cluster, target.address);
+  if (!seen.ok) return fail(trace, describe(seen));
+  const live = seen.object;
+  if (live && isReplaced(target, live, deploy.blueprint.scene.guard)) {
+    const fault =
+      (await erase(deploy, target.address, live)) ?? (await awaitGone(deploy, target.address, live.metadata.uid));
+    if (fault) return fail(trace, fault);
+  }
+  // A hook is judged as a hook, once. Its preview now only yields the request to send.
+  const objection: Deploy['objection'] = (plan, earlier) =>
+    deploy.objection({ ...earlier, conflicts: plan.conflicts }, earlier);
+  Object.assign(trace, { item: { ...trace.item, awaits: 'prerequisite' }, state: 'skipped', health: undefined });
+  if (!(await writeObject({ ...deploy, objection }, trace))) return false;
+  const passed = await awaitHealth(deploy, [trace], hookHealthOf);
+  if (passed) trace.runs = (trace.runs ?? 0) + 1;
+  else if (trace.message) trace.state = 'failed';
+  return passed;
+}
+
+/** Runs hooks one after another, then deletes their objects as their policies ask. Returns whether all passed. */
+export async function runHooks(deploy: Deploy, items: readonly Item[]): Promise<boolean> {
+  const begun: Trace[] = [];
+  let passed = true;
+  for (const trace of items.flatMap(({ target }) => deploy.traces.get(target.key) ?? [])) {
+    begun.push(trace);
+    passed = await runHook(deploy, trace);
+    if (!passed) break;
+  }
+  // Only now, since a later hook may need an earlier one's ServiceAccount.
+  await Promise.all(
+    begun.map(async (trace) => {
+      const { settled, item, health } = trace;
+      const policy = health ? 'hook-succeeded' : 'hook-failed';
+      if (!settled || !item.target.rules.hook?.deletePolicies.includes(policy)) return;
+      if (hookClaim(item.target, settled, deploy.blueprint.scene.guard)) return;
+      const fault = await erase(deploy, item.target.address, settled);
+      if (fault) trace.message = `${trace.message ?? 'It passed.'} Its object could not be deleted: ${fault}`;
+      else deploy.written.delete(item.target.key);
+    }),
+  );
+  return passed;
+}

@@ -1,0 +1,35 @@
+import { equal, type Json } from '../model/json.ts';
+import { nameOf } from '../model/object.ts';
+import type { ObjectPlan } from '../model/plan.ts';
+import type { Item } from '../plan/item.ts';
+import { type Deploy, fail, polling, type Trace } from './deploy.ts';
+
+/** How long a new CRD, role or namespace may take to be known to every part of the API server. */
+export const SETTLING = 5000;
+
+function substance({ action, fields, conflicts }: ObjectPlan): Json {
+  return JSON.stringify([action, fields, conflicts.map(({ manager, path }) => [manager, path])]);
+}
+
+/** Previews an object again, and judges it anew if its plan now differs. Returns whether it may go ahead. */
+export async function recheck(deploy: Deploy, trace: Trace, { patient }: { patient: boolean }): Promise<boolean> {
+  const earlier = trace.item;
+  let item: Item | undefined;
+  let announced = false;
+  for await (const elapsed of polling(deploy, Math.max(deploy.settings.timeout, SETTLING))) {
+    item = await deploy.blueprint.replan(earlier.target, deploy.written);
+    const settling = item.plan.action === 'error' && earlier.awaits !== undefined && elapsed < SETTLING;
+    const silent = patient && item.awaits === 'webhook';
+    if (silent && !announced) deploy.progress(`Waiting for a webhook of this set, to apply ${nameOf(item.target.id)}`);
+    announced ||= silent;
+    if (!settling && !silent) break;
+  }
+  if (!item || deploy.signal.aborted) return false;
+  if (item.plan.error) return fail(trace, item.plan.error);
+  // Once the old object is gone, finishing its re-creation is what was judged.
+  const same = trace.replaced || equal(substance(item.plan), substance(earlier.plan));
+  const objection = same ? undefined : deploy.objection(item.plan, earlier.plan);
+  if (objection) return fail(trace, `It changed after it was planned. ${objection}`);
+  trace.item = item;
+  return true;
+}

@@ -1,0 +1,90 @@
+import { type Entry, type Inventory, OWED } from '../model/inventory.ts';
+import { keyOf } from '../model/object.ts';
+import { ownershipDigest } from '../model/ownership.ts';
+import type { Provenance } from '../model/settings.ts';
+import type { Deploy, Trace } from './deploy.ts';
+import type { Farewell } from './prune.ts';
+import { owesHealth } from './stages.ts';
+
+/** The Namespace of `create-namespace` and the hooks' objects are written but never pruned, so never recorded. */
+function members({ traces }: Deploy): Trace[] {
+  return [...traces.values()].filter(({ item: { target } }) => target.source && !target.rules.hook);
+}
+
+function pendingEntry({ item, made }: Trace, earlier: Entry | undefined): Entry {
+  const uid = made ? made.uid : item.live?.metadata.uid;
+  return { ...earlier, id: item.target.id, uid, created: item.created || !!made, owned: undefined, pending: true };
+}
+
+function settledEntry(deploy: Deploy, trace: Trace): Entry | undefined {
+  const { item, settled, made } = trace;
+  const earlier = deploy.blueprint.grounds.entries.get(item.target.key);
+  if (trace.dirty) return pendingEntry(trace, earlier);
+  if (!settled) return earlier;
+  const vouched = item.plan.checked === 'inventory' ? earlier?.owned : undefined;
+  return {
+    id: item.target.id,
+    uid: settled.metadata.uid,
+    body: item.target.digest,
+    owned: item.circumstantial ? undefined : (vouched ?? ownershipDigest(settled, deploy.cluster.manager)),
+    created: item.created || made !== undefined,
+    unhealthy: owesHealth(deploy, trace) || (!trace.health && trace.state === 'skipped' && earlier?.unhealthy),
+  };
+}
+
+function hooksOf(
+  { blueprint: { scene, hooks, grounds } }: Deploy,
+  hasPassed: (key: string) => boolean,
+): Record<string, string> {
+  const due = new Set(hooks.items.map(({ target }) => target.key));
+  const recorded = grounds.stored.inventory?.hooks ?? {};
+  const all = [...scene.rendered.values()].filter(({ rules }) => rules.hook);
+  return Object.fromEntries(
+    all.flatMap(({ key, digest }) => {
+      const value = !scene.targets.has(key) ? recorded[key] : due.has(key) && !hasPassed(key) ? OWED : digest;
+      return value ? [[key, value]] : [];
+    }),
+  );
+}
+
+/** The inventory to store before the first write: it already lists whatever the run may leave behind. */
+export function openingRecord(deploy: Deploy, provenance: Provenance): Inventory {
+  const { settings, blueprint } = deploy;
+  const { stored, inherited } = blueprint.grounds;
+  const entries = new Map(blueprint.grounds.entries);
+  for (const trace of members(deploy).filter(({ item }) => item.write)) {
+    entries.set(trace.item.target.key, pendingEntry(trace, entries.get(trace.item.target.key)));
+  }
+  // A run from outside a workflow has no place in the order, and leaves the last one's standing.
+  const { repository, repositoryId, run } = { ...stored.inventory, ...(provenance.repository && provenance) };
+  return {
+    ...{ repository, repositoryId, run: run ?? stored.inventory?.run, commit: provenance.commit },
+    ...{ path: settings.path, values: settings.values, entries },
+    hooks: hooksOf(deploy, () => false),
+    inherits: inherited.length > 0 ? inherited.map(({ secret }) => secret?.metadata.uid ?? '') : undefined,
+  };
+}
+
+/** The inventory as things stand. Nothing if a first deploy has left no trace. */
+export function closingRecord(
+  deploy: Deploy,
+  opening: Inventory,
+  farewells: readonly Farewell[],
+  undone: boolean,
+): Inventory | undefined {
+  const { stored, entries: earlier } = deploy.blueprint.grounds;
+  const entries = new Map(earlier);
+  for (const trace of members(deploy)) {
+    const entry = settledEntry(deploy, trace);
+    if (entry) entries.set(trace.item.target.key, entry);
+  }
+  for (const { removal, gone } of farewells) if (gone) entries.delete(keyOf(removal.entry.id));
+  if (undone && !members(deploy).some(({ dirty }) => dirty))
+    return stored.inventory && { ...stored.inventory, entries };
+
+  const { pre, post } = deploy.blueprint.hooks;
+  const hasPassed = (key: string): boolean => {
+    return deploy.traces.get(key)?.runs === [...pre, ...post].filter(({ target }) => target.key === key).length;
+  };
+  return { ...opening, entries, hooks: undone ? (stored.inventory?.hooks ?? {}) : hooksOf(deploy, hasPassed) };
+}

@@ -1,0 +1,114 @@
+import pMap from 'p-map';
+import { pinTo, replaceWith, setOwners } from '../kube/cluster.ts';
+import { describe } from '../kube/reply.ts';
+import { sight } from '../kube/survey.ts';
+import { asNew } from '../model/body.ts';
+import { diff } from '../model/diff.ts';
+import { equal } from '../model/json.ts';
+import { type KubeObject, namespaceKey, withMetadata } from '../model/object.ts';
+import { isFoundation, stagesOf, tierOf } from '../model/order.ts';
+import { appliedBy, entriesOf, haveSameOwners } from '../model/ownership.ts';
+import { type Path, printPath } from '../model/path.ts';
+import { claimOn, protectionOf } from '../model/protection.ts';
+import { revert } from '../model/reversal.ts';
+import { awaitGone, erase } from './deletion.ts';
+import { ATTEMPTS, type Deploy, PARALLEL, RESTLESS, type Trace } from './deploy.ts';
+
+/** Each of these says what could not be undone, if anything. */
+type Remainder = Promise<string | undefined>;
+
+const list = (paths: readonly Path[]): string => [...new Set(paths.map(printPath))].join(', ');
+
+async function restore({ cluster }: Deploy, { item, transitions }: Trace): Remainder {
+  const { address } = item.target;
+  const unowned = (object: KubeObject): KubeObject => withMetadata(object, { managedFields: [] });
+  let refusal: string | undefined;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const seen = await sight(cluster, address);
+    if (!seen.ok) return describe(seen);
+    const now = seen.object;
+    if (!now || now.metadata.uid !== transitions[0]?.before.metadata.uid) return 'Someone has deleted it since.';
+    const { object, left } = revert(now, transitions, cluster.manager);
+    const content = withMetadata(object, { managedFields: entriesOf(now) });
+    const put = equal(unowned(now), unowned(object))
+      ? undefined
+      : await cluster.write.patch(address, replaceWith(content));
+    if (put?.status === 409) continue;
+    if (put && !put.ok) return describe(put);
+    const restored = put?.object ?? now;
+    const owned = haveSameOwners(restored, object)
+      ? undefined
+      : await cluster.write.patch(address, [pinTo(restored), setOwners(entriesOf(object))]);
+    if (owned?.status === 409) continue;
+    if (owned && !owned.ok) return `Its content is restored, but not its owners: ${describe(owned)}`;
+    const differing = diff(object, restored, entriesOf(now))
+      .map(({ path }) => path)
+      .filter(isRestorable);
+    if (differing.length > 0) refusal = `The server did not take back the old value of ${list(differing)}.`;
+    return left.length > 0 ? `Someone else has changed ${list(left)} since, which is left as they set it.` : refusal;
+  }
+  return RESTLESS;
+}
+
+/** A status, and the count of a DaemonSet's templates, follow the content and never go back. */
+function isRestorable(path: Path): boolean {
+  return path[0] !== 'status' && path[2] !== 'deprecated.daemonset.template.generation';
+}
+
+async function unmake(deploy: Deploy, { item: { target }, made }: Trace, othersRemain: boolean): Remainder {
+  const { guard, home } = deploy.blueprint.scene;
+  const seen = await sight(deploy.cluster, target.address);
+  if (!seen.ok) return describe(seen);
+  const now = seen.object;
+  if (!now || !(made?.uid ? made.uid === now.metadata.uid : appliedBy(now, deploy.cluster.manager))) return undefined;
+  const bar =
+    claimOn(now, true, guard) ??
+    protectionOf(target.id, guard) ??
+    (target.key === namespaceKey(home) ? "it is the home of the set's inventory" : undefined) ??
+    (isFoundation(target.id) && othersRemain ? 'it may hold objects that could not be undone' : undefined);
+  return bar ? `This run created it, and it stays: ${bar}.` : erase(deploy, target.address, now);
+}
+
+async function resurrect(deploy: Deploy, trace: Trace, old: KubeObject): Remainder {
+  const { address } = trace.item.target;
+  const seen = await sight(deploy.cluster, address);
+  const now = seen.ok ? seen.object : undefined;
+  if (now && !now.metadata.deletionTimestamp) {
+    return now.metadata.uid === old.metadata.uid ? undefined : 'It was deleted, and someone else has created it since.';
+  }
+  const lingering = now && (await awaitGone(deploy, address, now.metadata.uid));
+  if (lingering) return lingering;
+  const made = await deploy.cluster.write.create(address, asNew(old));
+  if (!made.ok && !(made.uncertain && made.status === 409))
+    return `It was deleted, and could not be created again: ${describe(made)}`;
+  trace.made = { uid: made.ok ? made.object.metadata.uid : undefined };
+  const owned = await deploy.cluster.write.patch(address, [setOwners(entriesOf(old))]);
+  return `It was deleted, and is back as a new object with its old content${owned.ok ? ' and owners' : ''}: its uid and status are not the old ones.`;
+}
+
+async function undo(deploy: Deploy, trace: Trace, othersRemain: boolean): Promise<void> {
+  Object.assign(trace, { dirty: true, settled: undefined, health: undefined });
+  let remainder = trace.made && (await unmake(deploy, trace, othersRemain));
+  if (trace.replaced) remainder ??= await resurrect(deploy, trace, trace.replaced);
+  else if (!trace.made && trace.transitions.length > 0) remainder = await restore(deploy, trace);
+  trace.dirty = remainder !== undefined;
+  trace.message = [trace.message, remainder].filter(Boolean).join(' ') || undefined;
+  if (remainder) trace.state = 'not-undone';
+  else if (trace.state !== 'failed') trace.state = 'rolled-back';
+}
+
+/** Undoes this run's writes, in reverse order. A hook's effects cannot be undone, and it says so. */
+export async function rollBack(deploy: Deploy): Promise<void> {
+  const touched = [...deploy.traces.values()].filter((t) => t.dirty || t.made || t.transitions.length > 0);
+  const { hooks = [], objects = [] } = Object.groupBy(touched, ({ item }) =>
+    item.target.rules.hook ? 'hooks' : 'objects',
+  );
+  for (const trace of hooks.filter(({ state }) => state === 'applied')) {
+    Object.assign(trace, { state: 'not-undone', message: 'This hook ran, and what it did cannot be undone.' });
+  }
+  if (objects.length > 0) deploy.progress(`Rolling back ${objects.length} objects`);
+  for (const stage of stagesOf(objects, ({ item }) => -tierOf(item.target.id))) {
+    const othersRemain = objects.some(({ state }) => state === 'not-undone');
+    await pMap(stage, (trace) => (deploy.signal.aborted ? undefined : undo(deploy, trace, othersRemain)), PARALLEL);
+  }
+}

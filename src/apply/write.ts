@@ -1,0 +1,132 @@
+import { CREATE_ONLY, pinTo, setOwners } from '../kube/cluster.ts';
+import { describe, type Failure, isMalformed, noAnswer, type Reply, silentWebhook } from '../kube/reply.ts';
+import { sight } from '../kube/survey.ts';
+import { type KubeObject, withMetadata } from '../model/object.ts';
+import { appliedBy, entriesOf, fieldsOf, fieldsOutside, withFields } from '../model/ownership.ts';
+import type { Write } from '../plan/item.ts';
+import { awaitGone } from './deletion.ts';
+import { ATTEMPTS, type Deploy, fail, RESTLESS, type Trace } from './deploy.ts';
+import { recheck } from './recheck.ts';
+
+/** Records a write before it is sent, and corrects the record by the answer. */
+async function journalled(
+  trace: Trace,
+  before: KubeObject,
+  expected: KubeObject,
+  send: () => Promise<Reply>,
+): Promise<Reply> {
+  const wasDirty = trace.dirty;
+  trace.dirty = true;
+  trace.transitions.push({ before, after: expected });
+  const reply = await send();
+  if (reply.ok) trace.transitions.splice(-1, 1, { before, after: reply.object });
+  else if (!reply.uncertain) {
+    trace.transitions.pop();
+    trace.dirty = wasDirty;
+  }
+  return reply;
+}
+
+async function create({ cluster }: Deploy, trace: Trace, { body }: Write): Promise<Reply> {
+  const { dirty, made } = trace;
+  Object.assign(trace, { dirty: true, made: {} });
+  const reply = await cluster.write.apply(trace.item.target.address, withMetadata(body, CREATE_ONLY));
+  if (reply.ok) trace.made = { uid: reply.object.metadata.uid };
+  else if (!reply.uncertain) Object.assign(trace, { dirty, made });
+  return reply;
+}
+
+async function recreate(deploy: Deploy, trace: Trace, write: Write, live: KubeObject): Promise<Reply> {
+  const { dirty, item } = trace;
+  Object.assign(trace, { dirty: true, replaced: live });
+  const reply = await deploy.cluster.write.delete(item.target.address, live.metadata);
+  if (!reply.ok && reply.status !== 404) {
+    if (!reply.uncertain) Object.assign(trace, { dirty, replaced: undefined });
+    return reply;
+  }
+  const lingering = await awaitGone(deploy, item.target.address, live.metadata.uid);
+  return lingering ? noAnswer(lingering) : create(deploy, trace, write);
+}
+
+async function update({ cluster }: Deploy, trace: Trace, write: Write, live: KubeObject): Promise<Reply> {
+  const { address } = trace.item.target;
+  let before = live;
+  if (write.prepare.length > 0) {
+    const expected = withMetadata(live, { managedFields: write.owners ?? entriesOf(live) });
+    const reply = await journalled(trace, live, expected, () =>
+      cluster.write.patch(address, [pinTo(live), ...write.prepare]),
+    );
+    if (!reply.ok) return reply;
+    before = reply.object;
+  }
+  const { uid, resourceVersion } = before.metadata;
+  const pinned = withMetadata(write.body, { uid, resourceVersion });
+  return journalled(trace, before, write.expected ?? before, () => cluster.write.apply(address, pinned));
+}
+
+/** Gives up the fields that the body only restated. If that fails the set merely co-owns them until its next write. */
+async function release({ cluster }: Deploy, trace: Trace, { yields }: Write, written: KubeObject): Promise<KubeObject> {
+  const { address } = trace.item.target;
+  let object: KubeObject | undefined = written;
+  for (let attempt = 0; object && yields.length > 0 && attempt < ATTEMPTS; attempt++) {
+    const [before, own] = [object, appliedBy(object, cluster.manager)];
+    const kept = fieldsOutside(own, yields);
+    if (!own || kept.length === fieldsOf(own).size) break;
+    const owners = entriesOf(before).flatMap((entry) => (entry === own ? withFields(own, kept) : entry));
+    const reply = await journalled(trace, before, withMetadata(before, { managedFields: owners }), () =>
+      cluster.write.patch(address, [pinTo(before), setOwners(owners)]),
+    );
+    // Only an entry that nobody else can have touched since our write may go into the inventory as proof.
+    if (reply.ok) return attempt === 0 ? reply.object : written;
+    const seen = reply.status === 409 ? await sight(cluster, address) : undefined;
+    object = seen?.ok ? seen.object : undefined;
+  }
+  return written;
+}
+
+/** Whether previewing the object again can get past this failure. */
+function callsForRecheck(failure: Failure): boolean {
+  const moved = failure.status === 409 || failure.causes.some(({ field }) => field === 'metadata.uid');
+  return moved || failure.status === 404 || isMalformed(failure) || silentWebhook(failure) !== undefined;
+}
+
+/** After a lost answer, the object as it now is tells whether the write landed. */
+function reconcile({ cluster }: Deploy, trace: Trace): void {
+  const { live, write } = trace.item;
+  if (live && trace.made && !trace.made.uid) {
+    trace.made = appliedBy(live, cluster.manager) && { uid: live.metadata.uid };
+  }
+  if (live && live.metadata.uid === trace.replaced?.metadata.uid) trace.replaced = undefined;
+  const last = trace.transitions.at(-1);
+  if (live && last && !write) {
+    trace.transitions.splice(-1, 1, { ...last, after: withMetadata(last.after, { managedFields: entriesOf(live) }) });
+  }
+}
+
+/** Writes one object, pinned to the state that was planned. If that has moved, it is planned and judged again. */
+export async function writeObject(deploy: Deploy, trace: Trace): Promise<boolean> {
+  let failure: Failure | undefined;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    if (failure || trace.item.awaits) {
+      if (!(await recheck(deploy, trace, { patient: true }))) return false;
+      reconcile(deploy, trace);
+    }
+    const { write, live, plan, target, awaits } = trace.item;
+    if (write) {
+      const send = plan.action === 'recreate' ? recreate : update;
+      const reply = await (live ? send(deploy, trace, write, live) : create(deploy, trace, write));
+      if (!reply.ok && (awaits === 'webhook' || !callsForRecheck(reply))) {
+        return !deploy.signal.aborted && fail(trace, describe(reply));
+      }
+      if (!reply.ok) {
+        failure = reply;
+        continue;
+      }
+      trace.settled = await release(deploy, trace, write, reply.object);
+    } else trace.settled = live;
+    Object.assign(trace, { state: 'applied', dirty: false });
+    deploy.written.add(target.key);
+    return true;
+  }
+  return fail(trace, failure && failure.status !== 409 ? describe(failure) : RESTLESS);
+}

@@ -1,0 +1,20 @@
+import { nameOf } from '../model/object.ts';
+import type { Result } from '../model/outcome.ts';
+import type { ObjectPlan } from '../model/plan.ts';
+import type { Session } from './session.ts';
+
+/** Why the force rule refuses an object, if it does. */
+export function unforcedConflict({ id, conflicts, forced }: ObjectPlan): string | undefined {
+  if (forced || conflicts.length === 0) return undefined;
+  const managers = [...new Set(conflicts.map(({ manager }) => manager))].join(', ');
+  return `${nameOf(id)} has fields that ${managers} owns, and force-conflicts is not on for it. Turn it on to take them, or leave them with ignore-fields.`;
+}
+
+export async function plan(session: Session): Promise<Result> {
+  const { plan } = await session.plan();
+  const refusals = plan.objects.flatMap((object) => {
+    const why = unforcedConflict(object);
+    return why ? [{ message: `The apply would be refused: ${why}`, source: object.source }] : [];
+  });
+  return { command: 'plan', subject: session.subject, plan: { ...plan, faults: [...plan.faults, ...refusals] } };
+}

@@ -1,0 +1,132 @@
+import type { Json } from '../model/json.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Client, Request } from './client.ts';
+import type { Reply } from './reply.ts';
+
+/** A kind, as one API version serves it. */
+export interface Resource {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+  readonly hasStatus: boolean;
+}
+
+export interface Address {
+  readonly resource: Resource;
+  /** Empty for a cluster-scoped object, or for a list across all namespaces. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export type Detail = 'whole' | 'metadata';
+export type Query = Request['query'];
+export type Operation = { readonly op: 'add' | 'remove' | 'replace' | 'test'; readonly path: string; value?: Json };
+
+export interface Verbs {
+  apply(address: Address, body: KubeObject, options?: { force?: boolean }): Promise<Reply>;
+  create(address: Address, body: KubeObject): Promise<Reply>;
+  patch(address: Address, operations: readonly Operation[]): Promise<Reply>;
+  /** Deletes the object only if it still is the one that was seen. */
+  delete(address: Address, seen: { uid?: string; resourceVersion?: string }): Promise<Reply>;
+}
+
+/** All that a planner is given: it can read and dry-run, and no more. */
+export interface Cluster {
+  readonly manager: string;
+  fetch(path: string, accept?: string): Promise<Reply>;
+  get(address: Address, detail?: Detail): Promise<Reply>;
+  list(resource: Resource, namespace: string, detail: Detail, query?: Query): Promise<Reply>;
+  readonly dry: Verbs;
+  now(): number;
+}
+
+export function builtIn(apiVersion: string, kind: string, plural: string, namespaced = true): Resource {
+  return { apiVersion, kind, plural, namespaced, hasStatus: false };
+}
+
+export const SECRETS: Resource = builtIn('v1', 'Secret', 'secrets');
+export const NAMESPACES: Resource = builtIn('v1', 'Namespace', 'namespaces', false);
+
+export function rootOf(apiVersion: string): string {
+  return `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion.split('/').map(encodeURIComponent).join('/')}`;
+}
+
+function urlOf({ resource, namespace, name }: Address): string {
+  const steps = [...(namespace ? ['namespaces', namespace] : []), resource.plural, ...(name ? [name] : [])];
+  return `${rootOf(resource.apiVersion)}/${steps.map(encodeURIComponent).join('/')}`;
+}
+
+function accepting(detail: Detail, form: string): string | undefined {
+  return detail === 'metadata' ? `application/json;as=${form};g=meta.k8s.io;v=v1,application/json` : undefined;
+}
+
+export type Manner = Pick<Request, 'signal' | 'urgent'>;
+
+function verbs(client: Client, manager: string, manner: Manner, dryRun?: 'All'): Verbs {
+  const query = { fieldManager: manager, fieldValidation: 'Strict', dryRun };
+  const patch = (address: Address, type: string, body: unknown, force?: string): Promise<Reply> =>
+    client.send({
+      ...manner,
+      method: 'PATCH',
+      path: urlOf(address),
+      query: { ...query, force },
+      contentType: type,
+      body,
+    });
+  return {
+    apply: (address, body, { force = true } = {}) => patch(address, 'application/apply-patch+yaml', body, `${force}`),
+    patch: (address, operations) => patch(address, 'application/json-patch+json', operations),
+    create: (address, body) =>
+      client.send({ ...manner, method: 'POST', path: urlOf({ ...address, name: '' }), query, body }),
+    delete: (address, { uid, resourceVersion }) =>
+      client.send({
+        ...manner,
+        method: 'DELETE',
+        path: urlOf(address),
+        query: { dryRun },
+        // With a body, the server reads the options from there alone.
+        body: { propagationPolicy: 'Background', preconditions: { uid, resourceVersion }, dryRun: dryRun && [dryRun] },
+      }),
+  };
+}
+
+export function readOnly(client: Client, manager: string, manner: Manner = {}): Cluster {
+  const read = (path: string, accept?: string, query?: Query): Promise<Reply> =>
+    client.send({ ...manner, method: 'GET', path, accept, query });
+  return {
+    manager,
+    fetch: read,
+    get: (address, detail = 'whole') => read(urlOf(address), accepting(detail, 'PartialObjectMetadata')),
+    list: (resource, namespace, detail, query) =>
+      read(urlOf({ resource, namespace, name: '' }), accepting(detail, 'PartialObjectMetadataList'), query),
+    dry: verbs(client, manager, manner, 'All'),
+    now: client.now,
+  };
+}
+
+export interface WritableCluster extends Cluster {
+  readonly write: Verbs;
+}
+
+export function writable(client: Client, manager: string, manner: Manner = {}): WritableCluster {
+  return { ...readOnly(client, manager, manner), write: verbs(client, manager, manner) };
+}
+
+/** Makes a patch fail with 409 unless the object is still as it was seen. */
+export function pinTo(seen: KubeObject): Operation {
+  return { op: 'replace', path: '/metadata/resourceVersion', value: seen.metadata.resourceVersion };
+}
+
+/** Replaces the whole object. Unlike a PUT, it needs only the `patch` right. */
+export function replaceWith(object: KubeObject): Operation[] {
+  return [{ op: 'replace', path: '', value: object }];
+}
+
+export function setOwners(entries: KubeObject['metadata']['managedFields'] = []): Operation {
+  // The server takes an empty list for "leave them as they are".
+  return { op: 'add', path: '/metadata/managedFields', value: entries.length > 0 ? entries : [{}] };
+}
+
+/** An apply with this version creates an object, and is refused with 409 if there is one. */
+export const CREATE_ONLY = { resourceVersion: '1' } as const;

@@ -1,0 +1,81 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { Entry, Inventory } from '../model/inventory.ts';
+import { textAt } from '../model/json.ts';
+import { type KubeObject, keyOf } from '../model/object.ts';
+import { Stop } from '../model/stop.ts';
+import { type Address, type Cluster, SECRETS } from './cluster.ts';
+import { describe, type Failure } from './reply.ts';
+import { sight } from './survey.ts';
+
+/** The stored form is described in docs/inventory.md. Every later release must still read it. */
+const VERSION = 1;
+type Row = [
+  group: string,
+  kind: string,
+  namespace: string,
+  name: string,
+  uid: string,
+  body: string,
+  owned: string,
+  flags: string,
+];
+type Document = Omit<Inventory, 'entries'> & { version: number; objects: Row[] };
+
+export const INVENTORY_TYPE = 'fieldwise/inventory';
+const SECRET_LIMIT = 1 << 20;
+
+export function encodeInventory({ entries, ...about }: Inventory): string {
+  const objects = [...entries.values()].map(({ id, uid = '', body = '', owned = '', ...is }): Row => {
+    const flags = `${is.created ? 'c' : ''}${is.pending ? 'p' : ''}${is.unhealthy ? 'u' : ''}`;
+    return [id.group, id.kind, id.namespace, id.name, uid, body, owned, flags];
+  });
+  return gzipSync(JSON.stringify({ version: VERSION, ...about, objects } satisfies Document)).toString('base64');
+}
+
+export function fitsItsSecret(inventory: Inventory): boolean {
+  return Buffer.byteLength(encodeInventory(inventory), 'base64') <= SECRET_LIMIT;
+}
+
+/** Nothing if it is damaged. */
+export function decodeInventory(encoded: string): Inventory | undefined {
+  try {
+    const text = gunzipSync(Buffer.from(encoded, 'base64'), { maxOutputLength: 64 << 20 }).toString();
+    const { version, objects, ...about }: Document = JSON.parse(text);
+    if (version > VERSION) throw new Stop(`A newer Fieldwise wrote this set's inventory (format ${version}). Upgrade.`);
+    const entries = new Map<string, Entry>();
+    for (const [group, kind, namespace, name, uid, body, owned, flags] of objects) {
+      const id = { group, kind, namespace, name };
+      const is = { created: flags.includes('c'), pending: flags.includes('p'), unhealthy: flags.includes('u') };
+      entries.set(keyOf(id), { id, uid: uid || undefined, body: body || undefined, owned: owned || undefined, ...is });
+    }
+    return version === VERSION && about.hooks && about.path && about.values ? { ...about, entries } : undefined;
+  } catch (error) {
+    if (error instanceof Stop) throw error;
+    return undefined;
+  }
+}
+
+/** A set's inventory as it was read. A `secret` with no `inventory` is a damaged one. */
+export interface Stored {
+  readonly set: string;
+  readonly address: Address;
+  readonly secret?: KubeObject;
+  readonly inventory?: Inventory;
+}
+
+function unreadable({ namespace, name }: Address, failure: Failure): Stop {
+  const rights =
+    ' A plan needs get on it, and get, patch and create on each object, since a dry run takes the rights of a write.' +
+    ' docs/security.md has a preview role that can dry-run and cannot write.';
+  return new Stop(
+    `The inventory, Secret ${namespace}/${name}, cannot be read: ${describe(failure)}${failure.status === 403 ? rights : ''}`,
+  );
+}
+
+export async function readInventory(cluster: Cluster, set: string, namespace: string): Promise<Stored> {
+  const address = { resource: SECRETS, namespace, name: `fieldwise.${set}` };
+  const seen = await sight(cluster, address);
+  if (!seen.ok) throw unreadable(address, seen);
+  const secret = seen.object;
+  return { set, address, secret, inventory: secret && decodeInventory(textAt(secret, 'data', 'inventory') ?? '') };
+}

@@ -1,0 +1,102 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { load, YAMLException } from 'js-yaml';
+import { get, isMap, type JsonMap, listAt, textAt } from '../model/json.ts';
+import { Stop } from '../model/stop.ts';
+
+/** A cluster's or a user's settings, and the folder that their relative paths start from. */
+export interface Section {
+  readonly name: string;
+  readonly fields: JsonMap;
+  readonly folder: string;
+}
+
+/** The one context that a run uses. */
+export interface Kubeconfig {
+  readonly server: URL;
+  readonly cluster: Section;
+  readonly user: Section;
+  readonly namespace?: string;
+}
+
+export interface KubeconfigRequest {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+}
+
+function parse(bytes: Uint8Array, name: string, folder: string): Section {
+  let fields: unknown;
+  try {
+    const text = legacyHookDecode(bytes, 'utf-8');
+    fields = /^\s*[^#\s]/m.test(text) ? (load(text, { json: true }) ?? {}) : {};
+  } catch (error) {
+    // The parser's own message quotes the neighbouring lines, which hold the credentials.
+    const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : '';
+    throw new Stop(`${name} is not valid YAML${line}.`);
+  }
+  if (!isMap(fields)) throw new Stop(`${name} does not hold a kubeconfig. It takes the file's content, raw or base64.`);
+  return { name, fields, folder };
+}
+
+function documents({ kubeconfig, cwd, env }: KubeconfigRequest): Section[] {
+  if (kubeconfig) {
+    const encoding = /^[\w\s+/=-]+$/.test(kubeconfig) ? 'base64' : 'utf8';
+    return [parse(Buffer.from(kubeconfig, encoding), 'The kubeconfig input', cwd)];
+  }
+  const listed = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [join(env.HOME ?? homedir(), '.kube', 'config')];
+  const files = listed.flatMap((file) => (file && existsSync(resolve(cwd, file)) ? resolve(cwd, file) : []));
+  if (files.length === 0) {
+    const where = env.KUBECONFIG ? 'no file that KUBECONFIG names exists' : 'there is no KUBECONFIG or ~/.kube/config';
+    throw new Stop(`No kubeconfig was found: the kubeconfig input is empty, and ${where}.`);
+  }
+  return files.map((file) => parse(readFileSync(file), `The kubeconfig ${file}`, dirname(file)));
+}
+
+/** Merges files as kubectl does: the first to define a name, or a current context, wins. */
+export function loadKubeconfig(request: KubeconfigRequest): Kubeconfig {
+  const files = documents(request);
+  const sections = (kind: string): Section[] =>
+    files.flatMap(({ fields, folder }) =>
+      listAt(fields, `${kind}s`).map((item) => {
+        const found = get(item, kind);
+        return { name: String(get(item, 'name')), fields: isMap(found) ? found : {}, folder };
+      }),
+    );
+  const find = (kind: string, name: unknown): Section => {
+    const found = sections(kind).find((section) => section.name === String(name));
+    if (found) return found;
+    const known = sections(kind).map((section) => section.name);
+    throw new Stop(`The kubeconfig has no ${kind} "${name ?? ''}". Its ${kind}s are: ${known.join(', ') || 'none'}.`);
+  };
+
+  const current = request.context ?? files.map(({ fields }) => fields['current-context']).find(Boolean);
+  if (!current) throw new Stop('The kubeconfig has no current-context. Name one with the context input.');
+  const context = find('context', current).fields;
+  const cluster = find('cluster', context.cluster);
+  const address = textAt(cluster.fields, 'server') ?? '';
+  const server = URL.parse(address.includes('://') ? address : `https://${address}`);
+  if (!server || !/^https?:$/.test(server.protocol)) {
+    throw new Stop(`The kubeconfig's cluster "${cluster.name}" has no valid server address.`);
+  }
+  const user = context.user ? find('user', context.user) : { name: '', fields: {}, folder: request.cwd };
+  return { server, cluster, user, namespace: context.namespace ? String(context.namespace) : undefined };
+}
+
+export function fileOf({ fields, folder, name }: Section, field: string): string | undefined {
+  const file = textAt(fields, field);
+  try {
+    return file ? readFileSync(resolve(folder, file), 'utf8') : undefined;
+  } catch (error) {
+    throw new Stop(`The ${field} of "${name}" in the kubeconfig cannot be read: ${(error as Error).message}`);
+  }
+}
+
+/** A PEM text, given inline as `<field>-data` or as a file. */
+export function pemOf(section: Section, field: string): string | undefined {
+  const inline = textAt(section.fields, `${field}-data`);
+  return inline ? Buffer.from(inline, 'base64').toString() : fileOf(section, field);
+}

@@ -1,0 +1,93 @@
+import { gunzipSync } from 'node:zlib';
+import { get, type Json, listAt, parseJson, textAt } from '../model/json.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Answer } from './transport.ts';
+
+export interface Cause {
+  readonly reason: string;
+  readonly message: string;
+  readonly field: string;
+}
+
+export interface Success {
+  readonly ok: true;
+  readonly status: number;
+  readonly object: KubeObject;
+  readonly warnings: readonly string[];
+}
+
+/** A refusal by the server or, with status 0, no answer at all. */
+export interface Failure {
+  readonly ok: false;
+  readonly status: number;
+  readonly reason: string;
+  readonly message: string;
+  readonly causes: readonly Cause[];
+  /** The resource that a 404 is about. Empty when the server does not know the URL. */
+  readonly about: string;
+  /** An attempt may have taken effect, though no answer said so. */
+  readonly uncertain?: boolean;
+}
+
+export type Reply = Success | Failure;
+
+export function noAnswer(message: string): Failure {
+  return { ok: false, status: 0, reason: '', message, causes: [], about: '' };
+}
+
+function warningsOf(header: string | string[] | undefined): string[] {
+  return [...String(header ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)].map(([, text = '']) =>
+    Buffer.from(text.replace(/\\(.)/g, '$1'), 'latin1').toString(),
+  );
+}
+
+/** Throws if a JSON body is cut short. Of a watch, which is one event a line, gives the events as `items`. */
+export function replyOf({ status, headers, bytes }: Answer, watch: boolean): Reply {
+  const text = (headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString();
+  const ok = status >= 200 && status < 300;
+  const isJson = headers['content-type']?.includes('json');
+  if (ok && !isJson) throw new Error('the answer is not from a Kubernetes API server');
+  const lines = (): Json[] => text.split('\n').filter(Boolean).map(parseJson);
+  const body = ok && watch ? { items: lines() } : isJson ? parseJson(text) : undefined;
+  if (ok) return { ok, status, object: body as KubeObject, warnings: warningsOf(headers.warning) };
+  const field = (from: Json | undefined, name: string): string => textAt(from, name) ?? '';
+  return {
+    ok,
+    status,
+    reason: field(body, 'reason'),
+    message: field(body, 'message') || `HTTP ${status} ${text.trim().slice(0, 200)}`,
+    about: field(get(body, 'details'), 'kind'),
+    causes: listAt(body, 'details', 'causes').map((cause) => ({
+      reason: field(cause, 'reason'),
+      message: field(cause, 'message'),
+      field: field(cause, 'field'),
+    })),
+  };
+}
+
+/** The server answers 500 to a manifest that does not fit its schema. */
+export function isMalformed({ status, message }: Failure): boolean {
+  return status === 500 && /failed to (create typed|convert|prune|create manager)/.test(message);
+}
+
+export function isForbiddenByRole({ status, message }: Failure): boolean {
+  return status === 403 && /cannot \w+ resource|attempting to grant RBAC permissions/.test(message);
+}
+
+/** The webhook that the server could not call. */
+export function silentWebhook({ status, message }: Failure): string | undefined {
+  return status === 500 ? /failed calling webhook "([^"]+)"/.exec(message)?.[1] : undefined;
+}
+
+/** The causes that name a field. An admission policy's refusal has none. */
+export function fieldCauses({ status, causes }: Failure): Cause[] {
+  return status === 422 ? causes.filter(({ field }) => field) : [];
+}
+
+/** The failure as a sentence, without the whole structures that the server prints back, env values and all. */
+export function describe(failure: Failure): string {
+  const brief = (text: string): string => text.replace(/^Invalid value: (?:[&\w.[\]*]*\{.*\}|\[.*\]|"\{.*\}"): /s, '');
+  const causes = fieldCauses(failure).map(({ field, message }) => `${field}: ${brief(message)}`);
+  const text = causes.join('; ') || failure.message.replace(/^failed to create typed patch object \(.*?\): /, '');
+  return text.replace(/[.\s]*$/, '.');
+}

@@ -1,0 +1,46 @@
+import { namespaceKey } from '../model/object.ts';
+import { controllerFields, ignoredFields, REPLICAS } from '../model/yielding.ts';
+import { type Trial, warningsOf } from './dry-run.ts';
+import { failedItem, type Item, newFields, planOf } from './item.ts';
+import { excuseFor, explain } from './refusal.ts';
+import { isArriving, type Scene } from './scene.ts';
+import { changingDefinition, checkAgainst, checkElsewhere, type Verdict } from './stand-in.ts';
+import type { Target } from './target.ts';
+
+export function creation(
+  target: Target,
+  { error, ...verdict }: Verdict,
+  awaits?: Item['awaits'],
+  body = target.body,
+): Item {
+  if (error) return failedItem(target, error, verdict);
+  const left = [...ignoredFields(target.rules.ignore, body, body), ...controllerFields(body, body)];
+  const yields = [...left.map(({ path }) => path), ...(target.autoscaler ? [REPLICAS] : [])];
+  const plan = planOf(target, { ...verdict, action: 'create', fields: newFields(target) });
+  return { target, plan, created: true, awaits, write: { prepare: [], body, yields } };
+}
+
+/** Previews an object that was seen not to exist. Nothing, if it has appeared since. */
+export async function previewCreation(
+  scene: Scene,
+  target: Target,
+  ask: () => Promise<Trial>,
+): Promise<Item | undefined> {
+  const crd = await changingDefinition(scene, target);
+  if (crd) return creation(target, await checkAgainst(scene, crd, target, target.body), 'prerequisite');
+  if (await isArriving(scene, namespaceKey(target.id.namespace))) {
+    return creation(target, await checkElsewhere(scene, target), 'prerequisite');
+  }
+
+  const { body, reply } = await ask();
+  if (reply.ok) {
+    return reply.status === 201
+      ? creation(target, { checked: 'server', notes: warningsOf(reply) }, undefined, body)
+      : undefined;
+  }
+  const excuse = await excuseFor(scene, target, reply);
+  if (excuse) return creation(target, { checked: 'none', notes: [excuse.note] }, excuse.awaits);
+  return failedItem(target, explain(reply, target.id), {
+    checked: reply.status >= 400 && reply.status !== 403 ? 'server' : 'none',
+  });
+}

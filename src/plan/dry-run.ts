@@ -1,0 +1,33 @@
+import type { Address, Cluster } from '../kube/cluster.ts';
+import { type Failure, fieldCauses, type Reply } from '../kube/reply.ts';
+import { withoutPaths } from '../model/body.ts';
+import type { Json } from '../model/json.ts';
+import type { KubeObject } from '../model/object.ts';
+import { findField, type Path, valueAt } from '../model/path.ts';
+
+export interface Trial {
+  /** What was sent in the end. */
+  readonly body: KubeObject;
+  readonly reply: Reply;
+}
+
+/** The fields that the server objects to and whose value in `body` passes `test`. */
+export function blamed(failure: Failure, body: KubeObject, test: (value: Json | undefined) => boolean): Path[] {
+  return fieldCauses(failure).flatMap(({ field }) => {
+    const path = findField(body, field);
+    return path && test(valueAt(body, path)) ? [path] : [];
+  });
+}
+
+/** A forced dry run. A custom resource's nulls, which every other way of writing it drops, are dropped if refused. */
+export async function dryRun(cluster: Cluster, address: Address, body: KubeObject): Promise<Trial> {
+  const reply = await cluster.dry.apply(address, body);
+  const nulls = reply.ok
+    ? []
+    : blamed(reply, body, (value) => value === null).filter((path) => typeof path.at(-1) === 'string');
+  return nulls.length > 0 ? dryRun(cluster, address, withoutPaths(body, nulls)) : { body, reply };
+}
+
+export function warningsOf(reply: Reply): string[] {
+  return reply.ok ? reply.warnings.map((warning) => `The server warns: ${warning}`) : [];
+}

@@ -1,0 +1,104 @@
+import { type Address, builtIn, type Cluster, NAMESPACES, SECRETS } from '../kube/cluster.ts';
+import { type Discovery, discover } from '../kube/discovery.ts';
+import { readInventory, type Stored } from '../kube/inventory.ts';
+import { type Sighting, sight, survey } from '../kube/survey.ts';
+import type { Entry } from '../model/inventory.ts';
+import { listAt } from '../model/json.ts';
+import type { KubeObject } from '../model/object.ts';
+import { isFoundation } from '../model/order.ts';
+import { setOf } from '../model/ownership.ts';
+import type { Settings } from '../model/settings.ts';
+import { addressOf } from './prune.ts';
+
+/** All that can be learnt from the cluster without the render, and so while it is still being made. */
+export interface Grounds {
+  readonly discovery: Discovery;
+  readonly stored: Stored;
+  /** The inventories of the names that the set is being renamed from. */
+  readonly inherited: readonly Stored[];
+  readonly entries: ReadonlyMap<string, Entry>;
+  /** The metadata of each object that the inventory may vouch for, by key. */
+  readonly glimpses: ReadonlyMap<string, Promise<Sighting>>;
+  readonly homeIsMissing: boolean;
+  /** A Helm release of the set's name exists. */
+  readonly released: boolean;
+  readonly installed: boolean;
+}
+
+async function hasRelease(cluster: Cluster, name: string, home: string): Promise<boolean> {
+  // From the server's cache: a consistent read would load every Secret of the namespace.
+  const query = { labelSelector: `owner=helm,name=${name}`, resourceVersion: '0' };
+  const reply = await cluster.list(SECRETS, home, 'metadata', query);
+  return reply.ok && listAt(reply.object, 'items').length > 0;
+}
+
+function glimpse(
+  cluster: Cluster,
+  entries: ReadonlyMap<string, Entry>,
+  discovery: Discovery,
+): Map<string, Promise<Sighting>> {
+  const keys = new Map<Address, string>();
+  for (const [key, entry] of entries) {
+    const address = entry.owned && !entry.pending && addressOf(entry, discovery);
+    if (address) keys.set(address, key);
+  }
+  const sightings = survey(cluster, [...keys.keys()], 'metadata');
+  // Not every one will be awaited, and those that are report their own failure.
+  for (const sighting of sightings.values()) sighting.catch(() => undefined);
+  return new Map([...sightings].map(([address, sighting]) => [keys.get(address) ?? '', sighting]));
+}
+
+export async function groundsOf(cluster: Cluster, settings: Settings, home: string): Promise<Grounds> {
+  const read = (set: string): Promise<Stored> => readInventory(cluster, set, home);
+  const earlierNames = settings.adoptFrom
+    .flatMap((manager) => setOf(manager) ?? [])
+    .filter((set) => set !== settings.name);
+  const discovering = discover(cluster);
+  const reading = Promise.all([
+    Promise.all([read(settings.name), ...earlierNames.map(read)]),
+    sight(cluster, { resource: NAMESPACES, namespace: '', name: home }, 'metadata'),
+    hasRelease(cluster, settings.name, home),
+  ]);
+  // Discovery's failure is the more basic one, so it is the one reported.
+  reading.catch(() => undefined);
+  const discovery = await discovering;
+  const [[stored, ...earlier], namespace, released] = await reading;
+
+  // Once the rename is complete, a set of the earlier name is someone else's.
+  const isInherited = ({ inventory, secret }: Stored): boolean =>
+    inventory !== undefined &&
+    (!stored.secret || (stored.inventory?.inherits ?? []).includes(secret?.metadata.uid ?? ''));
+  const inherited = earlier.filter(isInherited);
+  const bequeathed = inherited
+    .flatMap(({ inventory }) => [...(inventory?.entries ?? [])])
+    .map(([key, entry]) => [key, { ...entry, body: undefined, owned: undefined }] as const);
+  const entries = stored.inventory?.entries ?? new Map(bequeathed);
+  return {
+    ...{ discovery, stored, inherited, entries, released },
+    glimpses: settings.command === 'drift' ? new Map() : glimpse(cluster, entries, discovery),
+    homeIsMissing: namespace.ok && !namespace.object,
+    installed: released || entries.values().some(({ id, uid }) => uid && !isFoundation(id)),
+  };
+}
+
+const AUTOSCALERS = builtIn('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers');
+
+export async function listAutoscalers(cluster: Cluster, namespace: string): Promise<KubeObject[] | undefined> {
+  const reply = await cluster.list(AUTOSCALERS, namespace, 'whole');
+  const { apiVersion, kind } = AUTOSCALERS;
+  return reply.ok
+    ? listAt(reply.object, 'items').map((item) => ({ ...(item as KubeObject), apiVersion, kind }))
+    : undefined;
+}
+
+const REVIEWS = builtIn('authorization.k8s.io/v1', 'SelfSubjectRulesReview', 'selfsubjectrulesreviews', false);
+
+/** The preview role of docs/security.md carries a rule that grants nothing and marks it as what it is. */
+export async function holdsPreviewRole(cluster: Cluster, namespace: string): Promise<boolean> {
+  const review = { apiVersion: REVIEWS.apiVersion, kind: REVIEWS.kind, metadata: { name: '' }, spec: { namespace } };
+  const reply = await cluster.dry.create({ resource: REVIEWS, namespace: '', name: '' }, review);
+  const rules = reply.ok ? listAt(reply.object, 'status', 'resourceRules') : [];
+  return rules.some(
+    (rule) => listAt(rule, 'apiGroups').includes('fieldwise') && listAt(rule, 'resources').includes('previews'),
+  );
+}

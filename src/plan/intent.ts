@@ -1,0 +1,146 @@
+import { type Operation, setOwners } from '../kube/cluster.ts';
+import { blockingDefaults, handOver, inheritedFields, isCreatorAmong, predecessorsOf } from '../model/adoption.ts';
+import { withoutPaths } from '../model/body.ts';
+import { decodeFields } from '../model/fieldset.ts';
+import { keysOf } from '../model/json.ts';
+import { staleFields } from '../model/merge.ts';
+import { identityOf, type KubeObject, keyOf, LAST_APPLIED, type ManagedFields, typeOf } from '../model/object.ts';
+import { appliedBy, entriesOf, fieldsOf, otherSets } from '../model/ownership.ts';
+import { type Path, pointerTo, printPath, valueAt } from '../model/path.ts';
+import { controllerFields, ignoredFields, REPLICAS, restate, type Yield } from '../model/yielding.ts';
+import type { Scene } from './scene.ts';
+import { scaledBy, type Target } from './target.ts';
+
+/** What the set means to do to an object that exists, before the server has been asked. */
+export interface Intent {
+  /** The manifest, with the live value in each field that is left to others. */
+  readonly body: KubeObject;
+  readonly yields: readonly Path[];
+  /** The entries whose fields the set inherits, and those of everyone else. */
+  readonly predecessors: readonly ManagedFields[];
+  readonly others: readonly ManagedFields[];
+  /** Defaults that must go, whoever owns them. */
+  readonly seized: readonly Path[];
+  /** The patch that hands these fields over to the set. */
+  readonly prepare: readonly Operation[];
+  readonly owners?: readonly ManagedFields[];
+  /** Whether the handover makes the apply remove more than a dry run of it can show. */
+  readonly removesMore: boolean;
+  /** All that the apply removes, after the handover. */
+  stale(): Path[];
+  readonly created: boolean;
+  readonly circumstantial: boolean;
+  readonly notes: readonly string[];
+}
+
+/** An autoscaler that is in the cluster and not in the render, looked for only if the apply would move the replicas. */
+async function foreignAutoscaler(
+  scene: Scene,
+  target: Target,
+  live: KubeObject,
+  own: readonly ManagedFields[],
+): Promise<string | undefined> {
+  const [wanted, actual] = [valueAt(target.body, REPLICAS), valueAt(live, REPLICAS)];
+  if (actual === undefined || wanted === actual) return undefined;
+  if (wanted === undefined && !own.some((entry) => fieldsOf(entry).has(printPath(REPLICAS)))) return undefined;
+  const listed = await scene.autoscalers(target.id.namespace);
+  if (!listed) {
+    const scaled = entriesOf(live).some((e) => e.subresource === 'scale' && e.manager === 'kube-controller-manager');
+    return scaled || wanted === undefined ? 'an autoscaler may target it, and they cannot be listed' : undefined;
+  }
+  // One that the set applied earlier counts only as the render now has it.
+  const isOurs = (key: string): boolean => scene.targets.has(key) || (scene.settings.prune && scene.entries.has(key));
+  const found = listed.find(
+    (hpa) => scaledBy(hpa, target.id.namespace) === target.key && !isOurs(keyOf(identityOf(hpa))),
+  );
+  return found && `the autoscaler ${found.metadata.name} targets it`;
+}
+
+/** Yields that depend on this run's circumstances, and not on the repository alone. */
+async function passingYields(
+  scene: Scene,
+  target: Target,
+  live: KubeObject,
+  own: readonly ManagedFields[],
+): Promise<Yield[]> {
+  const autoscaled = target.autoscaler ? undefined : await foreignAutoscaler(scene, target, live, own);
+  const guarded = target.blind && typeOf(target.id) === 'Secret' ? keysOf(live.data) : [];
+  const random = scene.settings.command === 'drift' ? (target.random ?? []) : [];
+  return [
+    ...(autoscaled ? [{ path: REPLICAS, reason: autoscaled }] : []),
+    ...guarded.map((key) => ({ path: ['data', key], reason: 'the chart was rendered without seeing the cluster' })),
+    ...random.map((path) => ({ path, reason: 'the chart renders another value each time' })),
+  ];
+}
+
+function isCreator(
+  scene: Scene,
+  target: Target,
+  live: KubeObject,
+  own: readonly ManagedFields[],
+  adopts: boolean,
+): boolean {
+  const entry = scene.entries.get(target.key);
+  if (entry && entry.uid === live.metadata.uid) return entry.created;
+  // Unrecorded fields of ours outside the home namespace may be those of a namesake set that lives elsewhere.
+  return (adopts || entry?.created || target.id.namespace === scene.home) && isCreatorAmong(live, own);
+}
+
+export async function intentOf(scene: Scene, target: Target, live: KubeObject): Promise<Intent> {
+  const { manager } = scene.cluster;
+  const [applied, entry] = [appliedBy(live, manager), scene.entries.get(target.key)];
+  const first = !applied && !(entry?.body && entry.uid === live.metadata.uid);
+  const predecessors = predecessorsOf(live, { ...scene.settings, namespace: scene.home }, first);
+  const own = applied ? [applied, ...predecessors] : predecessors;
+  const others = entriesOf(live).filter((found) => !own.includes(found));
+
+  const passing = await passingYields(scene, target, live, own);
+  const yields = [
+    ...ignoredFields(target.rules.ignore, target.body, live),
+    ...controllerFields(target.body, live),
+    ...(target.autoscaler ? [{ path: REPLICAS, reason: `the autoscaler ${target.autoscaler} targets it` }] : []),
+    ...passing,
+  ];
+  const restated = restate(target.body, live, yields, own);
+  const seized = blockingDefaults(live, restated.body);
+  const body = withoutPaths(
+    restated.body,
+    seized.map((path) => path.slice(0, -1)),
+  );
+
+  const gained = predecessors.flatMap((found) => inheritedFields(found, live, body));
+  const owners =
+    predecessors.length + seized.length > 0 ? handOver(live, manager, predecessors, gained, seized) : undefined;
+  const theirs = (): Path[] =>
+    (owners ?? others).flatMap((e) => (e.manager === manager ? [] : [...decodeFields(e.fieldsV1)]));
+  const annotation = ['metadata', 'annotations', LAST_APPLIED];
+  const dropsAnnotation =
+    predecessors.some((e) => e.manager.startsWith('kubectl')) && valueAt(live, annotation) !== undefined;
+  const adopted = [...new Set(predecessors.map((found) => found.manager))].filter((name) => name !== manager);
+
+  return {
+    body,
+    yields: yields
+      .filter(({ path }) => !passing.some((found) => found.path === path && path !== REPLICAS))
+      .map(({ path }) => path),
+    predecessors,
+    others,
+    seized,
+    owners,
+    prepare: [
+      ...(owners ? [setOwners(owners)] : []),
+      ...(dropsAnnotation ? [{ op: 'remove', path: pointerTo(live, annotation) } as const] : []),
+    ],
+    removesMore: owners !== undefined && staleFields(body, [...gained, ...seized], theirs()).length > 0,
+    stale: () => staleFields(body, [...decodeFields(applied?.fieldsV1), ...gained, ...seized], theirs()),
+    created: isCreator(scene, target, live, own, adopted.length > 0),
+    circumstantial: passing.length > 0,
+    notes: [
+      ...(adopted.length > 0 ? [`Adopted from ${adopted.join(' and ')}, whose fields become this set's.`] : []),
+      ...[...Map.groupBy(restated.held, ({ reason }) => reason)].map(
+        ([reason, held]) => `Left alone, as ${reason}: ${held.map(({ path }) => printPath(path)).join(', ')}.`,
+      ),
+      ...otherSets(live, [manager, ...adopted]).map((set) => `The set "${set}" also applies this object.`),
+    ],
+  };
+}

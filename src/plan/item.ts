@@ -1,0 +1,92 @@
+import type { Operation } from '../kube/cluster.ts';
+import { withoutPaths } from '../model/body.ts';
+import { diff } from '../model/diff.ts';
+import type { Entry } from '../model/inventory.ts';
+import { equal } from '../model/json.ts';
+import type { KubeObject, ManagedFields } from '../model/object.ts';
+import { ownershipDigest } from '../model/ownership.ts';
+import { type Path, printPath, valueAt } from '../model/path.ts';
+import type { FieldChange, ObjectPlan } from '../model/plan.ts';
+import { blankPlan, type Target } from './target.ts';
+
+/** The requests that carry out a preview. */
+export interface Write {
+  /** Sent as a JSON patch first: it moves fields between owners so that the apply can remove them. */
+  readonly prepare: readonly Operation[];
+  /** `managedFields` after that patch. */
+  readonly owners?: readonly ManagedFields[];
+  readonly body: KubeObject;
+  /** What the object should then be. It stands in for the answer if that is lost. */
+  readonly expected?: KubeObject;
+  /** Fields that the body merely restates, and that the set gives up once it is written. */
+  readonly yields: readonly Path[];
+}
+
+/** An object's plan, and what the executor needs to carry it out. */
+export interface Item {
+  readonly plan: ObjectPlan;
+  readonly target: Target;
+  /** The state that was planned against. Only its metadata, if the inventory vouched for it. */
+  readonly live?: KubeObject;
+  /** Absent if neither content nor ownership would change. */
+  readonly write?: Write;
+  /** The set created it or inherited it from its creator, or is about to. */
+  readonly created: boolean;
+  /** It must be previewed again, once what it depends on has been written. */
+  readonly awaits?: 'prerequisite' | 'webhook';
+  /** The body depends on the cluster's state, so the inventory must never vouch for it. */
+  readonly circumstantial?: boolean;
+}
+
+const RANDOM_NAME = 'The chart gives it another name each time, so every merge makes a new one.';
+
+function markRandom(fields: readonly FieldChange[], { body, random = [] }: Target): readonly FieldChange[] {
+  if (random.length === 0) return fields;
+  const steady = withoutPaths(body, random.toReversed());
+  return fields.map((field) =>
+    equal(valueAt(body, field.path), valueAt(steady, field.path)) ? field : { ...field, random: true },
+  );
+}
+
+export function planOf(target: Target, plan: Partial<ObjectPlan>): ObjectPlan {
+  const fields = markRandom(plan.fields ?? [], target);
+  const random = plan.action === 'create' || plan.action === 'hook' ? [] : fields.filter((field) => field.random);
+  const renamed = target.random?.some((path) => printPath(path) === '.metadata.name');
+  const named = random.map(({ path }) => printPath(path)).join(', ');
+  const note = `The chart renders another value each time for ${named}, so every merge changes it. Pin the value, keep it with lookup, or name it in ignore-fields.`;
+  return {
+    ...blankPlan(target.id, target.body.apiVersion),
+    source: target.source,
+    forced: target.rules.force,
+    ...plan,
+    fields,
+    notes: [...new Set([...(plan.notes ?? []), ...(named ? [note] : []), ...(renamed ? [RANDOM_NAME] : [])])],
+  };
+}
+
+/** The manifest's own fields, so that the list is the same whoever checked it, and holds nothing invented. */
+export function newFields({ body }: Target): FieldChange[] {
+  return diff(undefined, body.metadata.generateName ? body : withoutPaths(body, [['metadata', 'generateName']]), []);
+}
+
+export function failedItem(target: Target, error: string, plan: Partial<ObjectPlan> = {}, live?: KubeObject): Item {
+  return { target, live, created: false, plan: planOf(target, { ...plan, action: 'error', error }) };
+}
+
+/** Whether the inventory proves that neither the manifest nor any field of ours has changed since the last apply. */
+export function isUntouched(target: Target, entry: Entry | undefined, live: KubeObject, manager: string): boolean {
+  return (
+    mayBeUntouched(target, entry) &&
+    entry?.uid === live.metadata.uid &&
+    !live.metadata.deletionTimestamp &&
+    entry?.owned === ownershipDigest(live, manager)
+  );
+}
+
+export function mayBeUntouched(target: Target, entry: Entry | undefined): boolean {
+  return entry?.body === target.digest && entry.owned !== undefined && !entry.pending;
+}
+
+export function untouchedItem(target: Target, entry: Entry | undefined, live: KubeObject): Item {
+  return { target, live, created: entry?.created === true, plan: planOf(target, { checked: 'inventory' }) };
+}

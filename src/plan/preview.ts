@@ -1,0 +1,50 @@
+import { type Sighting, sight } from '../kube/survey.ts';
+import { listAt } from '../model/json.ts';
+import { type KubeObject, namespaceKey } from '../model/object.ts';
+import { creation, previewCreation } from './creation.ts';
+import { dryRun, type Trial } from './dry-run.ts';
+import { failedItem, type Item, planOf } from './item.ts';
+import { excuseFor, explain } from './refusal.ts';
+import { isArriving, type Scene } from './scene.ts';
+import type { Target } from './target.ts';
+import { previewUpdate } from './update.ts';
+
+const ATTEMPTS = 10;
+
+async function previewOnce(scene: Scene, target: Target, sighting: Promise<Sighting>): Promise<Item | undefined> {
+  const known = scene.entries.has(target.key);
+  // The dry run goes out beside the read, since the body seldom depends on what the read finds.
+  const hopeless = !known && (await isArriving(scene, namespaceKey(target.id.namespace)));
+  const early = hopeless ? undefined : dryRun(scene.cluster, target.address, target.body);
+  const ask = (body = target.body): Promise<Trial> =>
+    early && body === target.body ? early : dryRun(scene.cluster, target.address, body);
+  const [seen] = await Promise.all([sighting, early]);
+
+  if (!seen.ok) {
+    const excuse = await excuseFor(scene, target, seen);
+    if (!excuse) return failedItem(target, explain(seen, target.id));
+    const item = creation(target, { checked: 'none', notes: [excuse.note] }, excuse.awaits);
+    return known ? { ...item, plan: planOf(target, { ...item.plan, action: 'update', fields: [] }) } : item;
+  }
+  const live = seen.object;
+  if (!live) return previewCreation(scene, target, ask);
+  return live.metadata.deletionTimestamp ? terminating(target, live) : previewUpdate(scene, target, live, ask);
+}
+
+function terminating(target: Target, live: KubeObject): Item {
+  const held = listAt(live, 'metadata', 'finalizers').join(', ');
+  const why = `It is being deleted${held && `, held by the finalizers ${held}`}, so whatever is applied would go with it.`;
+  return failedItem(target, `${why} Run again once it is gone.`, {}, live);
+}
+
+/** What an apply would do to one object, from a read and a dry run that saw the same state. */
+export async function preview(scene: Scene, target: Target, first?: Promise<Sighting>): Promise<Item> {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const item = await previewOnce(scene, target, (attempt === 0 && first) || sight(scene.cluster, target.address));
+    if (!item) continue;
+    if (item.plan.action === 'unchanged' || item.plan.action === 'error') return item;
+    const drifted = scene.entries.get(target.key)?.body === target.digest;
+    return { ...item, plan: { ...item.plan, cause: drifted ? 'drift' : 'manifest' } };
+  }
+  return failedItem(target, `Something rewrites it without pause: it changed during each of ${ATTEMPTS} previews.`);
+}

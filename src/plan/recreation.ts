@@ -1,0 +1,59 @@
+import { CREATE_ONLY, replaceWith } from '../kube/cluster.ts';
+import { type Failure, fieldCauses } from '../kube/reply.ts';
+import { asNew } from '../model/body.ts';
+import { allocationsOf } from '../model/invention.ts';
+import { type KubeObject, typeOf, withMetadata } from '../model/object.ts';
+import { claimOn, protectionOf } from '../model/protection.ts';
+import { dryRun } from './dry-run.ts';
+import type { Scene } from './scene.ts';
+import type { Target } from './target.ts';
+
+/** Why the manifest could not be created once `live` is gone. A create is validated first, then found to exist. */
+export async function faultAsNew({ cluster }: Scene, target: Target, live: KubeObject): Promise<Failure | undefined> {
+  const reply = await cluster.dry.create(target.address, target.body);
+  if (reply.ok || reply.reason === 'AlreadyExists') return undefined;
+  // The old object itself holds the quota, and a Service its ports and addresses.
+  if (reply.status === 403 && reply.message.includes('exceeded quota')) return undefined;
+  const held = typeOf(target.id) === 'Service' ? allocationsOf(live) : [];
+  const isHeld = (text: string): boolean =>
+    /already allocated/.test(text) && held.some((value) => text.includes(value));
+  const causes = fieldCauses(reply);
+  return causes.length > 0 && causes.every(({ message }) => isHeld(message)) ? undefined : reply;
+}
+
+/**
+ * After a 422 for an update: whether the manifest is valid and only cannot be reached from the live object. It is
+ * not if it would pass as a replacement, for then other managers' leftovers are in the way, not an immutable field.
+ */
+export async function isImmutableChange(scene: Scene, target: Target, live: KubeObject): Promise<boolean> {
+  const { uid, finalizers } = live.metadata;
+  const replacement = withMetadata(target.body, { uid, finalizers });
+  const [fault, replaced] = await Promise.all([
+    faultAsNew(scene, target, live),
+    scene.cluster.dry.patch(target.address, replaceWith(replacement)),
+  ]);
+  return !fault && replaced.status === 422;
+}
+
+/** The manifest with the server's defaults, from a dry run under a name that is free. */
+export async function previewSuccessor({ cluster }: Scene, { address, body }: Target): Promise<KubeObject | undefined> {
+  const name = `${address.name.slice(0, -5).replace(/\W+$/, '')}x7q9z`;
+  const { reply } = await dryRun(cluster, { ...address, name }, withMetadata(body, { name, ...CREATE_ONLY }));
+  return reply.ok ? withMetadata(asNew(reply.object), { name: address.name }) : undefined;
+}
+
+/** Why an immutable change may not be made by deleting and creating, as the rest of an error message. */
+export function recreationBar(
+  { guard }: Scene,
+  { id, rules }: Target,
+  live: KubeObject,
+  created: boolean,
+): string | undefined {
+  const [claim, protection] = [claimOn(live, created, guard), protectionOf(id, guard)];
+  if (claim) return `It cannot be changed in place, and recreate does not apply, as ${claim}.`;
+  if (!rules.recreate) {
+    const how = `add ${id.kind}/${id.name} to the recreate input, or annotate it fieldwise/recreate: "true"`;
+    return `It cannot be changed in place. To delete it and create it again, ${how}${protection ? `; ${protection}` : ''}.`;
+  }
+  return protection && `It cannot be changed in place, and recreate is not enough: ${protection}.`;
+}

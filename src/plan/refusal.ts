@@ -1,0 +1,65 @@
+import { describe, type Failure, isForbiddenByRole, silentWebhook } from '../kube/reply.ts';
+import { get, listAt, textAt } from '../model/json.ts';
+import { type Identity, keyOf, nameOf } from '../model/object.ts';
+import { ADMISSION } from '../model/order.ts';
+import type { Item } from './item.ts';
+import { isArriving, type Scene } from './scene.ts';
+import type { Target } from './target.ts';
+
+/** Why the server could not judge an object, where that is no fault of the object's. */
+export interface Excuse {
+  readonly note: string;
+  readonly awaits: Item['awaits'];
+}
+
+/** Objects that admission looks up by name, and without which it refuses. */
+function prerequisitesOf({ id, body }: Target): Identity[] {
+  const named = (group: string, kind: string, namespace: string, ...path: string[]): Identity[] => {
+    const name = textAt(body, ...path);
+    return name ? [{ group, kind, namespace, name }] : [];
+  };
+  const role = textAt(body, 'roleRef', 'kind') ?? '';
+  return [
+    ...named('rbac.authorization.k8s.io', role, role === 'Role' ? id.namespace : '', 'roleRef', 'name'),
+    ...named('', 'ServiceAccount', id.namespace, 'spec', 'serviceAccountName'),
+    ...named('scheduling.k8s.io', 'PriorityClass', '', 'spec', 'priorityClassName'),
+    ...named('node.k8s.io', 'RuntimeClass', '', 'spec', 'runtimeClassName'),
+  ];
+}
+
+/** Real writes of admission policies bypass every admission policy, so no preview role can cover them. */
+export async function isBeyondPreview(scene: Scene, id: Identity, failure: Failure): Promise<boolean> {
+  if (scene.settings.command === 'apply' || !isForbiddenByRole(failure)) return false;
+  return (id.group === ADMISSION && id.kind.includes('AdmissionPolicy')) || scene.isPreviewer();
+}
+
+export const BEYOND_PREVIEW = 'Not checked: this identity may not dry-run it. The apply checks it before it writes.';
+
+export async function excuseFor(scene: Scene, target: Target, failure: Failure): Promise<Excuse | undefined> {
+  const webhook = silentWebhook(failure);
+  const installs = ({ id, body }: Target): boolean =>
+    id.group === ADMISSION && listAt(body, 'webhooks').some((found) => get(found, 'name') === webhook);
+  if (webhook && scene.rendered.values().some(installs)) {
+    return {
+      awaits: 'webhook',
+      note: `Not checked: this set's webhook ${webhook} is not serving. The apply waits for it.`,
+    };
+  }
+  if (await isBeyondPreview(scene, target.id, failure)) return { awaits: 'prerequisite', note: BEYOND_PREVIEW };
+  if (failure.status !== 403 && failure.status !== 404) return undefined;
+  for (const id of prerequisitesOf(target)) {
+    if (failure.message.includes(id.name) && (await isArriving(scene, keyOf(id)))) {
+      return { awaits: 'prerequisite', note: `Not checked: it needs ${nameOf(id)}, which this change creates.` };
+    }
+  }
+  return undefined;
+}
+
+/** A refusal as an error message, with its remedy where one is known. */
+export function explain(failure: Failure, { namespace }: Identity): string {
+  if (failure.status === 404 && failure.about === 'namespaces') {
+    return `The namespace ${namespace} does not exist. Add its Namespace to the set or, for the set's own namespace, use create-namespace: true.`;
+  }
+  if (!isForbiddenByRole(failure)) return describe(failure);
+  return `${describe(failure)} A dry run takes the rights of the write: get and patch, create for a new object, delete for a pruned one. docs/security.md has the deployer's rights, and a preview role that cannot write.`;
+}

@@ -1,0 +1,40 @@
+import type { Cluster } from '../kube/cluster.ts';
+import type { Sighting } from '../kube/survey.ts';
+import type { Entry } from '../model/inventory.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Guard } from '../model/protection.ts';
+import type { Settings } from '../model/settings.ts';
+import type { Item } from './item.ts';
+import type { Target } from './target.ts';
+
+/** What the preview of one object may need to know about the rest. */
+export interface Scene {
+  readonly cluster: Cluster;
+  readonly settings: Settings;
+  readonly home: string;
+  /** A namespace that exists, for checking objects whose own does not. */
+  readonly standIn: string;
+  readonly guard: Guard;
+  readonly entries: ReadonlyMap<string, Entry>;
+  /** Everything in the render, by key, whatever `only` says. */
+  readonly rendered: ReadonlyMap<string, Target>;
+  /** What this run applies, by key. */
+  readonly targets: ReadonlyMap<string, Target>;
+  /** The keys that the apply has written so far. Empty for a plan. */
+  readonly written: ReadonlySet<string>;
+  /** How a target was first seen. */
+  seen(target: Target): Promise<Sighting>;
+  /** A target's first preview. */
+  planned(target: Target): Promise<Item>;
+  /** The cluster's autoscalers in a namespace. Nothing if they cannot be listed. */
+  autoscalers(namespace: string): Promise<readonly KubeObject[] | undefined>;
+  /** Whether the credentials are those of the preview role, which by design cannot dry-run everything. */
+  isPreviewer(): Promise<boolean>;
+}
+
+/** Whether this run will create that object, and has not yet. */
+export async function isArriving(scene: Scene, key: string): Promise<boolean> {
+  const target = scene.written.has(key) ? undefined : scene.targets.get(key);
+  const seen = target && (await scene.seen(target));
+  return seen?.ok === true && !seen.object;
+}

@@ -1,0 +1,89 @@
+import memoize from 'memoize';
+import { type Cluster, NAMESPACES } from '../kube/cluster.ts';
+import { type Sighting, sight, survey } from '../kube/survey.ts';
+import type { Identity } from '../model/object.ts';
+import { namespaceKey } from '../model/object.ts';
+import { managerOf } from '../model/ownership.ts';
+import { matchesObject } from '../model/pattern.ts';
+import type { Settings } from '../model/settings.ts';
+import { type Grounds, holdsPreviewRole, listAutoscalers } from './grounds.ts';
+import { type Item, isUntouched, mayBeUntouched, untouchedItem } from './item.ts';
+import { preview } from './preview.ts';
+import type { Scene } from './scene.ts';
+import type { Target } from './target.ts';
+
+export function isSelected({ only }: Settings, id: Identity): boolean {
+  return only.length === 0 || only.some((pattern) => matchesObject(pattern, id));
+}
+
+function homeNamespace(name: string): Target {
+  const body = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+  return {
+    id: { group: '', kind: 'Namespace', namespace: '', name },
+    key: namespaceKey(name),
+    address: { resource: NAMESPACES, namespace: '', name },
+    body,
+    digest: '',
+    rules: { force: false, recreate: false, wait: false, wave: 0, ignore: [] },
+  };
+}
+
+/** Starts reading the render's objects, and previews each when it is first asked for. */
+export function stage(
+  cluster: Cluster,
+  settings: Settings,
+  home: string,
+  grounds: Grounds,
+  all: readonly Target[],
+): Scene {
+  const { entries, glimpses } = grounds;
+  const rendered = new Map(all.map((target) => [target.key, target]));
+  const made = grounds.homeIsMissing && settings.createNamespace && !rendered.has(namespaceKey(home));
+  const selected = [...(made ? [homeNamespace(home)] : []), ...all.filter(({ id }) => isSelected(settings, id))];
+  const read = (targets: readonly Target[]): Map<Target['address'], Promise<Sighting>> =>
+    survey(
+      cluster,
+      targets.map(({ address }) => address),
+      'whole',
+    );
+
+  // What the inventory may vouch for is read whole only if it then does not. All else is read at once.
+  const { hopeful = [], certain = [] } = Object.groupBy(
+    selected.filter(({ rules }) => !rules.hook),
+    (target) => (glimpses.has(target.key) && mayBeUntouched(target, entries.get(target.key)) ? 'hopeful' : 'certain'),
+  );
+  const early = read(certain);
+  const late = memoize(async () => {
+    const seen = await Promise.all(hopeful.map(({ key }) => glimpses.get(key)));
+    const untouched = new Map<Target, Item>();
+    for (const [index, target] of hopeful.entries()) {
+      const [live, entry] = [seen[index]?.ok ? seen[index].object : undefined, entries.get(target.key)];
+      if (live && isUntouched(target, entry, live, cluster.manager))
+        untouched.set(target, untouchedItem(target, entry, live));
+    }
+    return { untouched, sightings: read(hopeful.filter((target) => !untouched.has(target))) };
+  });
+
+  const scene: Scene = {
+    ...{ cluster, settings, home, entries, rendered },
+    standIn: grounds.homeIsMissing ? 'default' : home,
+    guard: {
+      managers: [cluster.manager, ...grounds.inherited.map(({ set }) => managerOf(set))],
+      allowDelete: settings.allowDelete,
+    },
+    targets: new Map(selected.map((target) => [target.key, target])),
+    written: new Set(),
+    seen: memoize(
+      (target: Target) =>
+        early.get(target.address) ?? glimpses.get(target.key) ?? sight(cluster, target.address, 'metadata'),
+    ),
+    planned: memoize(async (target: Target) => {
+      if (target.rules.hook || early.has(target.address)) return preview(scene, target, early.get(target.address));
+      const { untouched, sightings } = await late();
+      return untouched.get(target) ?? preview(scene, target, sightings.get(target.address));
+    }),
+    autoscalers: memoize((namespace: string) => listAutoscalers(cluster, namespace)),
+    isPreviewer: memoize(() => holdsPreviewRole(cluster, home)),
+  };
+  return scene;
+}

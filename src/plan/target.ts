@@ -1,0 +1,122 @@
+import type { Address, Resource } from '../kube/cluster.ts';
+import { type Discovery, definedBy } from '../kube/discovery.ts';
+import { describe, type Failure } from '../kube/reply.ts';
+import { bodyOf, ownable } from '../model/body.ts';
+import { digest } from '../model/digest.ts';
+import { textAt } from '../model/json.ts';
+import { CRD, type Identity, identityOf, type KubeObject, keyOf, type Manifest, typeOf } from '../model/object.ts';
+import type { ObjectPlan } from '../model/plan.ts';
+import { type Rules, rulesOf } from '../model/rules.ts';
+import type { Settings } from '../model/settings.ts';
+
+/** A manifest that has found its place in the cluster's API. */
+export interface Target extends Omit<Manifest, 'object' | 'source'> {
+  readonly id: Identity;
+  readonly key: string;
+  readonly address: Address;
+  readonly body: KubeObject;
+  readonly rules: Rules;
+  /** Of the body and of all else in the repository that shapes what is sent. */
+  readonly digest: string;
+  /** Absent for the Namespace of `create-namespace`, which is no part of the set. */
+  readonly source?: Manifest['source'];
+  /** The name of the render's autoscaler that targets it. */
+  readonly autoscaler?: string;
+}
+
+export interface Resolution {
+  readonly targets: readonly Target[];
+  readonly errors: readonly ObjectPlan[];
+}
+
+/** The key of the workload that an autoscaler scales. KEDA's ScaledObject makes an HPA for its target. */
+export function scaledBy(autoscaler: KubeObject, namespace: string): string {
+  const field = (name: string): string | undefined => textAt(autoscaler, 'spec', 'scaleTargetRef', name);
+  const [apiVersion, kind, name] = [
+    field('apiVersion') ?? 'apps/v1',
+    field('kind') ?? 'Deployment',
+    field('name') ?? '',
+  ];
+  return keyOf(identityOf({ apiVersion, kind, metadata: { name, namespace } }));
+}
+
+function unserved({ apiVersion, kind }: KubeObject, served: readonly Resource[], discovery: Discovery): string {
+  const alike = discovery.resources.filter((found) => found.kind.toLowerCase() === kind.toLowerCase());
+  const options = (served.length > 0 ? served : alike).map((found) => `${found.apiVersion} ${found.kind}`);
+  const remedy =
+    options.length > 0 ? `It serves ${options.join(', ')}.` : 'Check the spelling, or add its CRD to the set.';
+  return `The cluster does not serve ${apiVersion} ${kind}. ${remedy}`;
+}
+
+/** Gives each manifest its resource, namespace, body and rules, or an error of its own. */
+export async function resolve(
+  manifests: readonly Manifest[],
+  discovery: Discovery,
+  settings: Settings,
+  home: string,
+): Promise<Resolution> {
+  const ofType = Map.groupBy(
+    manifests.map(({ object }) => object),
+    (object) => typeOf(identityOf(object)),
+  );
+  const defined = (ofType.get(CRD) ?? []).flatMap(definedBy);
+  const autoscalers = new Map(
+    ['HorizontalPodAutoscaler.autoscaling', 'ScaledObject.keda.sh']
+      .flatMap((type) => ofType.get(type) ?? [])
+      .map((object) => [scaledBy(object, object.metadata.namespace || home), object.metadata.name]),
+  );
+  const resources = new Map<string, Resource | Failure | undefined>();
+  const kinds = new Map(manifests.map(({ object }) => [`${object.apiVersion} ${object.kind}`, object]));
+  await Promise.all(
+    [...kinds].map(async ([type, { apiVersion, kind }]) => {
+      const own = defined.find((found) => found.apiVersion === apiVersion && found.kind === kind);
+      resources.set(type, own ?? (await discovery.find(apiVersion, kind)));
+    }),
+  );
+
+  const targets = new Map<string, Target>();
+  const place = ({ object, ...manifest }: Manifest, id: Identity, resource?: Resource | Failure): Target | string => {
+    if (!resource) return unserved(object, discovery.serving(id), discovery);
+    if ('ok' in resource) return `The API ${object.apiVersion} is unavailable: ${describe(resource)}`;
+    if (/^\.\.?$|[/%]/.test(id.name)) return 'A name may not be "." or "..", or contain "/" or "%".';
+    if (!/^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$/.test(id.namespace)) return 'Its namespace is not a valid name for one.';
+    const key = keyOf(id);
+    const twin = targets.get(key)?.source;
+    if (twin) return `The same object is also defined at ${twin.file}:${twin.line}. Keep one of the two.`;
+    const [body, rules] = [bodyOf(object, id.namespace, resource.hasStatus), rulesOf(object, id, settings)];
+    if (typeof body === 'string' || typeof rules === 'string') {
+      return [body, rules].filter((fault) => typeof fault === 'string').join(' ');
+    }
+    const autoscaler = autoscalers.get(key);
+    const ignored = JSON.stringify(rules.ignore, (_, value) => (value instanceof RegExp ? value.source : value));
+    return {
+      ...manifest,
+      id,
+      key,
+      address: { resource, namespace: id.namespace, name: id.name },
+      body: ownable(body, rules.ignore.length > 0 || manifest.blind === true),
+      random: manifest.random?.map((path) =>
+        typeOf(id) === 'Secret' && path[0] === 'stringData' ? path.with(0, 'data') : path,
+      ),
+      rules,
+      autoscaler,
+      digest: digest(`${JSON.stringify(body)}${ignored}${autoscaler ?? ''}`),
+    };
+  };
+
+  const errors: ObjectPlan[] = [];
+  for (const manifest of manifests) {
+    const { apiVersion, kind, metadata } = manifest.object;
+    const resource = resources.get(`${apiVersion} ${kind}`);
+    const clusterScoped = resource && 'namespaced' in resource && !resource.namespaced;
+    const id = { ...identityOf(manifest.object), namespace: clusterScoped ? '' : metadata.namespace || home };
+    const placed = place(manifest, id, resource);
+    if (typeof placed !== 'string') targets.set(placed.key, placed);
+    else errors.push({ ...blankPlan(id, apiVersion), action: 'error', source: manifest.source, error: placed });
+  }
+  return { targets: [...targets.values()], errors };
+}
+
+export function blankPlan(id: Identity, apiVersion: string): ObjectPlan {
+  return { id, apiVersion, action: 'unchanged', checked: 'none', fields: [], conflicts: [], forced: true, notes: [] };
+}

@@ -1,0 +1,144 @@
+import { type Operation, replaceWith } from '../kube/cluster.ts';
+import { describe, type Failure, fieldCauses, isMalformed, type Reply } from '../kube/reply.ts';
+import { asNew } from '../model/body.ts';
+import { diff } from '../model/diff.ts';
+import { withoutInventions } from '../model/invention.ts';
+import { equal, isEmptyMap, keysOf } from '../model/json.ts';
+import { mergeLocally } from '../model/merge.ts';
+import type { KubeObject } from '../model/object.ts';
+import { appliedBy, entriesOf, fieldsOutside } from '../model/ownership.ts';
+import { pointerTo, printPath, valueAt } from '../model/path.ts';
+import type { FieldChange, ObjectPlan } from '../model/plan.ts';
+import { collateralOf, conflictsOf } from './conflicts.ts';
+import { creation } from './creation.ts';
+import { blamed, type Trial, warningsOf } from './dry-run.ts';
+import { type Intent, intentOf } from './intent.ts';
+import { failedItem, type Item, isUntouched, planOf, untouchedItem } from './item.ts';
+import { isImmutableChange, previewSuccessor, recreationBar } from './recreation.ts';
+import { excuseFor, explain } from './refusal.ts';
+import type { Scene } from './scene.ts';
+import { changingDefinition, checkAgainst } from './stand-in.ts';
+import type { Target } from './target.ts';
+
+/** One existing object, in the course of its preview. */
+interface Case {
+  readonly scene: Scene;
+  readonly target: Target;
+  readonly live: KubeObject;
+  readonly intent: Intent;
+}
+
+function merged({ live, intent }: Case): KubeObject {
+  return mergeLocally(live, intent.body, intent.stale());
+}
+
+function changes({ live, intent }: Case, result: KubeObject, from = live): FieldChange[] {
+  const fields = diff(from, withoutInventions(result, from, intent.body), [...entriesOf(live), ...entriesOf(result)]);
+  return fields.filter(({ path, after }) => path[1] !== 'generateName' || after !== '');
+}
+
+function keepsOwnership({ scene, live, intent }: Case, result: KubeObject): boolean {
+  const [before, after] = [live, result].map((object) => {
+    const entry = appliedBy(object, scene.cluster.manager);
+    return [entry?.apiVersion ?? '', ...fieldsOutside(entry, intent.yields).map(printPath)];
+  });
+  return intent.prepare.length === 0 && equal(before, after);
+}
+
+/** The item for an update to `result`. `answered` says that the server made it, so that it shows who loses what. */
+async function update(
+  subject: Case,
+  result: KubeObject,
+  answered: boolean,
+  plan: Partial<ObjectPlan>,
+  awaits?: Item['awaits'],
+): Promise<Item> {
+  const { scene, target, live, intent } = subject;
+  const fields = changes(subject, result);
+  const asked = await conflictsOf(scene.cluster, target, live, intent, answered ? result : undefined, result);
+  if ('ok' in asked) return failedItem(target, describe(asked), {}, live);
+  const collateral = answered ? collateralOf(live, result, intent.others, asked) : [];
+  const notes = [...intent.notes, ...collateral, ...(plan.notes ?? [])];
+  const changed = fields.length + asked.length > 0 || plan.checked === 'none';
+  const { body, prepare, owners, yields, created, circumstantial } = intent;
+  const idle = !changed && answered && keepsOwnership(subject, result);
+  return {
+    ...{ target, live, created, circumstantial, awaits },
+    plan: planOf(target, { ...plan, action: changed ? 'update' : 'unchanged', fields, conflicts: asked, notes }),
+    write: idle ? undefined : { prepare, owners, body, yields, expected: result },
+  };
+}
+
+async function recreation(subject: Case, failure: Failure): Promise<Item> {
+  const { scene, target, live, intent } = subject;
+  const successor = await previewSuccessor(scene, target);
+  const fields = successor ? changes(subject, successor, asNew(live)) : changes(subject, merged(subject));
+  const asked = await conflictsOf(scene.cluster, target, live, intent, undefined, successor ?? intent.body);
+  if ('ok' in asked) return failedItem(target, describe(asked), {}, live);
+  const plan = { checked: 'partial', fields, conflicts: asked, notes: intent.notes } as const;
+  const bar = recreationBar(scene, target, live, intent.created);
+  if (bar) return failedItem(target, `${describe(failure)} ${bar}`, plan, live);
+  const deletion = await scene.cluster.dry.delete(target.address, { uid: live.metadata.uid });
+  const excuse = deletion.ok ? undefined : await excuseFor(scene, target, deletion);
+  if (!deletion.ok && !excuse) return failedItem(target, explain(deletion, target.id), plan, live);
+  const notes = [`It is deleted and created again: ${describe(failure)}`];
+  const { write } = creation(target, plan);
+  return { target, live, write, created: true, plan: planOf(target, { ...plan, action: 'recreate', notes }) };
+}
+
+async function refused(subject: Case, failure: Failure): Promise<Item> {
+  const { scene, target, live, intent } = subject;
+  const excuse = await excuseFor(scene, target, failure);
+  if (excuse) {
+    const entry = scene.entries.get(target.key);
+    if (isUntouched(target, entry, live, scene.cluster.manager)) return untouchedItem(target, entry, live);
+    return update(subject, merged(subject), false, { checked: 'none', notes: [excuse.note] }, excuse.awaits);
+  }
+  if (fieldCauses(failure).length === 0) return failedItem(target, explain(failure, target.id), {}, live);
+  if (await isImmutableChange(scene, target, live)) return recreation(subject, failure);
+  const managers = [...new Set(intent.others.filter((entry) => !entry.subresource).map((entry) => entry.manager))];
+  const hint = managers.length > 0 ? ` The live object also keeps the fields of ${managers.join(', ')}.` : '';
+  return failedItem(target, describe(failure) + hint, { checked: 'server' }, live);
+}
+
+/** A custom resource's map that loses its last key turns to null, and is refused, unless it is emptied beforehand. */
+function emptying({ live, intent }: Case, reply: Reply): Operation[] {
+  const paths = reply.ok ? [] : blamed(reply, intent.body, isEmptyMap);
+  return paths
+    .filter((path) => keysOf(valueAt(live, path)).length > 0)
+    .map((path) => ({ op: 'replace', path: pointerTo(live, path), value: {} }));
+}
+
+/** Previews an object that exists. Nothing, if it has changed since it was read. */
+export async function previewUpdate(
+  scene: Scene,
+  target: Target,
+  live: KubeObject,
+  ask: (body: KubeObject) => Promise<Trial>,
+): Promise<Item | undefined> {
+  const meant = await intentOf(scene, target, live);
+  const { body, reply: direct } = await ask(meant.body);
+  const emptied = emptying({ scene, target, live, intent: meant }, direct);
+  const intent = { ...meant, body, prepare: [...meant.prepare, ...emptied] };
+  const subject = { scene, target, live, intent };
+
+  // No dry run of an apply can see past a patch that must come first, so the merge is made here and sent whole.
+  const emulated = (meant.removesMore || emptied.length > 0) && (direct.ok || direct.status === 422);
+  const reply = emulated ? await scene.cluster.dry.patch(target.address, replaceWith(merged(subject))) : direct;
+  if (reply.ok ? reply.object.metadata.resourceVersion !== live.metadata.resourceVersion : reply.status === 409) {
+    return undefined;
+  }
+
+  const unfit = !reply.ok && (isMalformed(reply) || [400, 404, 422].includes(reply.status));
+  const crd =
+    (reply.ok ? changes(subject, reply.object).length > 0 : unfit) && (await changingDefinition(scene, target));
+  if (crd) {
+    const result = reply.ok ? reply.object : merged(subject);
+    const { error, ...verdict } = await checkAgainst(scene, crd, target, result, live);
+    return error
+      ? failedItem(target, error, verdict, live)
+      : update(subject, result, reply.ok, verdict, 'prerequisite');
+  }
+  if (!reply.ok) return refused(subject, reply);
+  return update(subject, reply.object, true, { checked: emulated ? 'partial' : 'server', notes: warningsOf(reply) });
+}

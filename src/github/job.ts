@@ -24,7 +24,7 @@ export function jobOf(env: Env, event: Event): Job {
     (name) => env[`INPUT_${name.toUpperCase()}`],
     (name) => `The input "${name}"`,
   );
-  const { name = '', namespace, command, comment = false, 'github-token': token } = reading.inputs;
+  const { name, namespace, command, comment = false, 'github-token': token } = reading.inputs;
   const intent = intentOf(event, command);
 
   let contact: Contact | undefined;
@@ -38,7 +38,8 @@ export function jobOf(env: Env, event: Event): Job {
   }
   if (reading.ok && intent.kind === 'skip') return { kind: 'skip', reason: intent.reason };
   const errors = [...(intent.kind === 'refuse' ? [intent.reason] : []), ...(reading.ok ? [] : reading.errors)];
-  const report = refusal(intent.kind === 'run' ? intent.command : (command ?? 'plan'), { name, namespace }, errors);
+  const subject = { name: name ?? 'Fieldwise', namespace };
+  const report = refusal(intent.kind === 'run' ? intent.command : (command ?? 'plan'), subject, errors);
   return { kind: 'refuse', report, contact };
 }
 

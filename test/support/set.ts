@@ -1,0 +1,126 @@
+import { gunzipSync } from 'node:zlib';
+import { run } from '../../src/commands/run.ts';
+import { TIMING } from '../../src/kube/client.ts';
+import { readInputs, settingsOf } from '../../src/options/inputs.ts';
+import { planFile } from '../../src/report/json.ts';
+import { terminal } from '../../src/report/terminal.ts';
+import { cluster } from './cluster.ts';
+import { cleanEnvironment } from './environment.ts';
+import { within } from './manifests.ts';
+import { workspace } from './workspace.ts';
+
+let lastRun = 1000;
+
+/**
+ * Runs a command from the source, in this process, which is many times quicker than starting the bundle.
+ * An apply is a merge's, and so forces, unless `force-conflicts` says otherwise.
+ */
+export async function command(name, cwd: string, inputs, { host = {}, timing = {} } = {}) {
+  const reading = readInputs(
+    (input) => (inputs[input] === undefined ? undefined : [inputs[input]].flat().join('\n')),
+    String,
+  );
+  if (!reading.ok) throw new Error(reading.errors.join('\n'));
+  const progress: string[] = [];
+  const report = await run(
+    settingsOf(reading.inputs, name, { merge: true }),
+    {
+      cwd,
+      env: cleanEnvironment(),
+      provenance: { repository: 'acme/shop', run: ++lastRun },
+      signal: new AbortController().signal,
+      progress: (line) => progress.push(line),
+      ...host,
+    },
+    { ...TIMING, backoff: 10, ...timing },
+  );
+  const file = JSON.parse(planFile(report));
+  const label = ({ kind, name }) => `${kind}/${name}`;
+  const byLabel = (items, id, value) => Object.fromEntries(items.map((item) => [label(id(item)), value(item)]));
+  const outcomes = report.outcome?.objects ?? [];
+  return {
+    report,
+    progress,
+    failed: report.failed,
+    status: report.outcome?.status,
+    text: terminal(report, { colour: false }),
+    /** Each of these is keyed by `Kind/name`. `objects` are as in plan-file. */
+    objects: byLabel(
+      file.objects,
+      (object) => object,
+      (object) => object,
+    ),
+    changes: byLabel(
+      file.objects.filter(({ action }) => action !== 'unchanged'),
+      (object) => object,
+      ({ action }) => action,
+    ),
+    outcomes: byLabel(
+      outcomes,
+      ({ id }) => id,
+      (outcome) => outcome,
+    ),
+    states: byLabel(
+      outcomes,
+      ({ id }) => id,
+      ({ state }) => state,
+    ),
+  };
+}
+
+/** A set named `shop` in a namespace of its own, whose manifests are one file. It does not wait unless asked to. */
+export async function newSet(defaults = {}) {
+  const namespace = defaults.namespace ?? (await cluster.namespace());
+  const files = workspace();
+  const inputs = {
+    name: 'shop',
+    path: 'k8s',
+    namespace,
+    wait: false,
+    kubeconfig: cluster.kubeconfigText('admin'),
+    ...defaults,
+  };
+  const here = (manifest) => within(manifest.metadata.namespace ?? namespace, manifest);
+  const invoke =
+    (name) =>
+    (manifests?, overrides = {}, options = {}) => {
+      if (manifests) files.write({ 'k8s/all.yaml': manifests });
+      return command(name, files.dir, { ...inputs, ...overrides }, options);
+    };
+  const inventoryRef = { apiVersion: 'v1', kind: 'Secret', metadata: { name: `fieldwise.${inputs.name}`, namespace } };
+  return {
+    ...{ namespace, files, inputs, here, inventoryRef },
+    plan: invoke('plan'),
+    apply: invoke('apply'),
+    drift: invoke('drift'),
+    /** An apply that must succeed. */
+    async deploy(...args) {
+      const result = await invoke('apply')(...args);
+      if (result.failed) throw new Error(result.text);
+      return result;
+    },
+    live: (manifest) => cluster.get(here(manifest)),
+    edit: (manifest, patch, options = {}) =>
+      cluster.patch(here(manifest), patch, { manager: 'kubectl-edit', ...options }),
+    kubectl: (args, manifests?) =>
+      cluster.kubectl(
+        ['--namespace', namespace, ...args, ...(manifests ? ['-f', '-'] : [])],
+        manifests && {
+          stdin: {
+            string: [manifests]
+              .flat()
+              .map((manifest) => JSON.stringify(manifest))
+              .join('\n'),
+          },
+        },
+      ),
+    /** The stored inventory, read without the product's help. */
+    async inventory() {
+      const stored = await cluster.get(inventoryRef);
+      return stored && JSON.parse(gunzipSync(Buffer.from(stored.data.inventory, 'base64')).toString());
+    },
+  };
+}
+
+export const managersOf = (live) => (live.metadata.managedFields ?? []).map(({ manager }) => manager).sort();
+export const pathsOf = (object) => object.fields.map(({ op, path }) => `${op} ${path}`).sort();

@@ -1,8 +1,9 @@
+import type { ExecException } from 'node:child_process';
 import { resolve } from 'node:path';
-import type { User } from '@kubernetes/client-node';
+import { promisify } from 'node:util';
 import { dig, get, isMap, type JsonMap, keysOf, listAt, textAt } from '../model/json.ts';
 import { Stop } from '../model/stop.ts';
-import { fileOf, type Kubeconfig, pemOf } from './kubeconfig.ts';
+import { fileOf, type Kubeconfig, pemOf, type Section } from './kubeconfig.ts';
 
 export interface Credentials {
   readonly headers: Readonly<Record<string, string | string[]>>;
@@ -10,16 +11,19 @@ export interface Credentials {
   readonly key?: string;
 }
 
-type Filled = { headers: Record<string, string>; cert?: string; key?: string };
-type Plugin = (options: Filled) => Promise<void>;
+/** What proves the identity, and until when if it says so. */
+interface Proof {
+  readonly authorization?: string;
+  readonly cert?: string;
+  readonly key?: string;
+  readonly expires?: number;
+}
 
 const PLUGIN_TIMEOUT = 60_000;
 
 const base64 = (text: string): string => Buffer.from(text).toString('base64');
 
-/** The plugin's settings, with what kubectl gives a plugin and the client library does not. */
-function execSettings(exec: JsonMap, { cluster, user }: Kubeconfig): JsonMap {
-  const command = textAt(exec, 'command') ?? '';
+function pluginEnvironment(exec: JsonMap, { cluster }: Kubeconfig): NodeJS.ProcessEnv {
   const ca = pemOf(cluster, 'certificate-authority');
   const extension = listAt(cluster.fields, 'extensions').find(
     (item) => get(item, 'name') === 'client.authentication.k8s.io/exec',
@@ -27,41 +31,73 @@ function execSettings(exec: JsonMap, { cluster, user }: Kubeconfig): JsonMap {
   const info = exec.provideClusterInfo && {
     cluster: { ...cluster.fields, 'certificate-authority-data': ca && base64(ca), config: get(extension, 'extension') },
   };
-  const value = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false, ...Object(info) } };
-  return {
-    ...exec,
-    command: /[/\\]/.test(command) ? resolve(user.folder, command) : command,
-    env: [...listAt(exec, 'env'), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(value) }],
+  const request = {
+    apiVersion: exec.apiVersion,
+    kind: 'ExecCredential',
+    spec: { interactive: false, ...Object(info) },
   };
+  const own = listAt(exec, 'env').map((item) => [get(item, 'name'), String(get(item, 'value') ?? '')]);
+  return { ...process.env, ...Object.fromEntries(own), KUBERNETES_EXEC_INFO: JSON.stringify(request) };
 }
 
-/** The client library is slow to load, so only the part that this user needs is loaded, and only then. */
-async function pluginOf(config: Kubeconfig): Promise<Plugin> {
-  const { name, fields } = config.user;
-  if (isMap(fields.exec)) {
-    const auth = new (await import('@kubernetes/client-node/dist/exec_auth.js')).ExecAuth();
-    const user = { name, exec: execSettings(fields.exec, config) };
-    return (options) => auth.applyAuthentication(user, options);
-  }
-  const user: User = { name, authProvider: fields['auth-provider'] };
-  const provider = textAt(fields, 'auth-provider', 'name');
-  if (provider !== 'oidc') throw new Error(`Kubernetes has removed the "${provider}" provider; use its exec plugin`);
-  const auth = new (await import('@kubernetes/client-node/dist/oidc_auth.js')).OpenIDConnectAuth();
-  return (options) => auth.applyAuthentication(user, options);
-}
-
-async function runPlugin(plugin: Promise<Plugin>, options: Filled, { user }: Kubeconfig): Promise<void> {
-  const { default: pTimeout } = await import('p-timeout');
+function proofIn(output: string): Proof | undefined {
   try {
-    await pTimeout((await plugin)(options), { milliseconds: PLUGIN_TIMEOUT, message: 'no answer within a minute' });
-  } catch (error) {
-    // A parse error quotes the plugin's output, which may be the token.
-    const cause =
-      error instanceof SyntaxError ? 'its output is not an ExecCredential' : (error as Error).message.trim();
-    const hint = (error as NodeJS.ErrnoException).code === 'ENOENT' && ' Install it in an earlier step.';
-    const plugin = textAt(user.fields, 'exec', 'command') ?? 'auth-provider';
-    throw new Stop(`The credential plugin ${plugin} of the kubeconfig failed: ${cause || 'no message'}.${hint || ''}`);
+    const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp } = JSON.parse(output).status;
+    const proof = { authorization: token && `Bearer ${token}`, cert, key, expires: Date.parse(expirationTimestamp) };
+    return token || (cert && key) ? proof : undefined;
+  } catch {
+    // The parser's message quotes the output, which may be the token.
+    return undefined;
   }
+}
+
+/** The client library's runner keeps a token that the server has refused, and never ends a plugin that hangs. */
+async function askPlugin(exec: JsonMap, config: Kubeconfig): Promise<Proof> {
+  const { execFile } = await import('node:child_process');
+  const command = textAt(exec, 'command');
+  if (!command) throw new Stop(`The exec plugin of "${config.user.name}" in the kubeconfig has no command.`);
+  const program = /[/\\]/.test(command) ? resolve(config.user.folder, command) : command;
+  const options = { env: pluginEnvironment(exec, config), timeout: PLUGIN_TIMEOUT, killSignal: 'SIGKILL' } as const;
+  const running = promisify(execFile)(program, listAt(exec, 'args').map(String), options);
+  running.child.stdin?.end();
+  const failure = (cause: string): Stop =>
+    new Stop(`The credential plugin ${command} of the kubeconfig failed: ${cause.trim().replace(/\.?$/, '.')}`);
+  // Node's own message repeats the arguments, which may hold a client secret.
+  const { stdout } = await running.catch(({ code, signal, killed, stderr }: ExecException) => {
+    const hint = textAt(exec, 'installHint') ?? '';
+    if (String(code) === 'ENOENT') throw failure(`it was not found. Install it in an earlier step. ${hint}`);
+    throw failure(killed ? 'no answer within a minute' : stderr?.trim() || `it ended with ${signal ?? code}`);
+  });
+  const proof = proofIn(stdout);
+  if (!proof) throw failure('its output is not an ExecCredential with a token or a client certificate');
+  return proof;
+}
+
+/** The client library is slow to load, so only this part of it is loaded, and only for such a user. */
+async function askProvider({ name, fields }: Section): Promise<Proof> {
+  const provider = textAt(fields, 'auth-provider', 'name');
+  if (provider !== 'oidc') {
+    throw new Stop(`Kubernetes has removed the kubeconfig's auth-provider "${provider}". Use its exec plugin.`);
+  }
+  const { OpenIDConnectAuth } = await import('@kubernetes/client-node/dist/oidc_auth.js');
+  const headers: Record<string, string> = {};
+  await new OpenIDConnectAuth()
+    .applyAuthentication({ name, authProvider: fields['auth-provider'] }, { headers })
+    .catch((error: Error) => {
+      throw new Stop(`The kubeconfig's oidc auth-provider failed: ${error.message}.`);
+    });
+  return { authorization: headers.Authorization };
+}
+
+async function proofOf(config: Kubeconfig): Promise<Proof> {
+  const { user } = config;
+  const { username, password, exec } = user.fields;
+  const token = (fileOf(user, 'tokenFile') ?? textAt(user.fields, 'token'))?.trim();
+  const pems = { cert: pemOf(user, 'client-certificate'), key: pemOf(user, 'client-key') };
+  if (token) return { ...pems, authorization: `Bearer ${token}` };
+  if (username) return { ...pems, authorization: `Basic ${base64(`${username}:${password ?? ''}`)}` };
+  if (user.fields['auth-provider']) return { ...pems, ...(await askProvider(user)) };
+  return isMap(exec) && !pems.cert ? askPlugin(exec, config) : pems;
 }
 
 function impersonation(user: JsonMap): Record<string, string | string[]> {
@@ -79,27 +115,31 @@ function impersonation(user: JsonMap): Record<string, string | string[]> {
 
 export interface CredentialSource {
   current(): Promise<Credentials>;
-  /** Asks again, unless someone already has since `stale` was handed out. A plugin reruns only once it has expired. */
+  /** Has the next `current` ask again, unless someone already has since `stale` was handed out. */
   renew(stale: Promise<Credentials>): void;
 }
 
 export function credentialsOf(config: Kubeconfig): CredentialSource {
-  const { user } = config;
-  const plugin = user.fields.exec || user.fields['auth-provider'] ? pluginOf(config) : undefined;
+  let held: Promise<Credentials> | undefined;
+  let until = Number.POSITIVE_INFINITY;
   const read = async (): Promise<Credentials> => {
-    const token = (fileOf(user, 'tokenFile') ?? textAt(user.fields, 'token'))?.trim();
-    const basic = user.fields.username && Buffer.from(`${user.fields.username}:${user.fields.password}`);
-    const options: Filled = { headers: {}, cert: pemOf(user, 'client-certificate'), key: pemOf(user, 'client-key') };
-    if (token) options.headers.Authorization = `Bearer ${token}`;
-    else if (basic) options.headers.Authorization = `Basic ${basic.toString('base64')}`;
-    else if (plugin) await runPlugin(plugin, options, config);
-    return { ...options, headers: { ...options.headers, ...impersonation(user.fields) } };
+    until = Number.POSITIVE_INFINITY;
+    const { authorization, cert, key, expires = 0 } = await proofOf(config);
+    // One that arrives expired means a wrong clock, and would have the plugin run for every request.
+    if (expires > Date.now()) until = expires;
+    const headers = { ...impersonation(config.user.fields), ...(authorization && { Authorization: authorization }) };
+    return { headers, cert, key };
   };
-  let current = read();
+  const current = (): Promise<Credentials> => {
+    if (!held || Date.now() >= until) held = read();
+    return held;
+  };
+  // A plugin is slow, so it starts at once. Its failure is reported by the first request.
+  current().catch(() => undefined);
   return {
-    current: () => current,
+    current,
     renew: (stale) => {
-      if (stale === current) current = read();
+      if (stale === held) held = undefined;
     },
   };
 }

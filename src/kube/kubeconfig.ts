@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { BlockList, isIP } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
@@ -42,6 +43,16 @@ function parse(bytes: Uint8Array, name: string, folder: string): Section {
   return { name, fields, folder };
 }
 
+function read(file: string): Section {
+  let bytes: Uint8Array;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    throw new Stop(`The kubeconfig ${file} cannot be read: ${(error as Error).message}`);
+  }
+  return parse(bytes, `The kubeconfig ${file}`, dirname(file));
+}
+
 function documents({ kubeconfig, cwd, env }: KubeconfigRequest): Section[] {
   if (kubeconfig) {
     const encoding = /^[\w\s+/=-]+$/.test(kubeconfig) ? 'base64' : 'utf8';
@@ -53,7 +64,7 @@ function documents({ kubeconfig, cwd, env }: KubeconfigRequest): Section[] {
     const where = env.KUBECONFIG ? 'no file that KUBECONFIG names exists' : 'there is no KUBECONFIG or ~/.kube/config';
     throw new Stop(`No kubeconfig was found: the kubeconfig input is empty, and ${where}.`);
   }
-  return files.map((file) => parse(readFileSync(file), `The kubeconfig ${file}`, dirname(file)));
+  return files.map(read);
 }
 
 /** Merges files as kubectl does: the first to define a name, or a current context, wins. */
@@ -73,7 +84,7 @@ export function loadKubeconfig(request: KubeconfigRequest): Kubeconfig {
     throw new Stop(`The kubeconfig has no ${kind} "${name ?? ''}". Its ${kind}s are: ${known.join(', ') || 'none'}.`);
   };
 
-  const current = request.context ?? files.map(({ fields }) => fields['current-context']).find(Boolean);
+  const current = request.context || files.map(({ fields }) => fields['current-context']).find(Boolean);
   if (!current) throw new Stop('The kubeconfig has no current-context. Name one with the context input.');
   const context = find('context', current).fields;
   const cluster = find('cluster', context.cluster);
@@ -82,8 +93,45 @@ export function loadKubeconfig(request: KubeconfigRequest): Kubeconfig {
   if (!server || !/^https?:$/.test(server.protocol)) {
     throw new Stop(`The kubeconfig's cluster "${cluster.name}" has no valid server address.`);
   }
-  const user = context.user ? find('user', context.user) : { name: '', fields: {}, folder: request.cwd };
+  // Like kubectl, never send credentials in the clear.
+  const user =
+    context.user && server.protocol === 'https:'
+      ? find('user', context.user)
+      : { name: '', fields: {}, folder: request.cwd };
   return { server, cluster, user, namespace: context.namespace ? String(context.namespace) : undefined };
+}
+
+export function hostOf(server: URL): string {
+  return server.hostname.replace(/^\[|\]$/g, '');
+}
+
+/** Whether an entry of NO_PROXY covers the server: a domain with all beneath it, an address or a CIDR range. */
+function isExempt(server: URL, entry: string): boolean {
+  const host = hostOf(server);
+  const [, name = entry, port] = /^\[(.*)\](?::(\d+))?$/.exec(entry) ?? /^([^:]*):(\d+)$/.exec(entry) ?? [];
+  if (port && port !== (server.port || (server.protocol === 'https:' ? '443' : '80'))) return false;
+  if (name === '*' || name === host) return true;
+  if (!isIP(host)) return host.endsWith(name.replace(/^(\*?\.)?/, '.'));
+  const [, network = '', bits] = /^(.*)\/(\d+)$/.exec(name) ?? [];
+  const [family, width] = isIP(host) === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
+  if (isIP(network) !== isIP(host) || Number(bits) > width) return false;
+  const range = new BlockList();
+  range.addSubnet(network, Number(bits), family);
+  return range.check(host, family);
+}
+
+/** The proxy that kubectl would choose. Node's libraries read NO_PROXY without its subdomains and ranges. */
+export function proxyOf({ server, cluster }: Kubeconfig, env: KubeconfigRequest['env']): URL | undefined {
+  const variable = (name: string): string => env[name] || env[name.toLowerCase()] || '';
+  const exemptions = `localhost,127.0.0.0/8,::1,${variable('NO_PROXY')}`.toLowerCase().match(/[^,\s]+/g) ?? [];
+  const name = server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';
+  const own = textAt(cluster.fields, 'proxy-url');
+  const address = own || (exemptions.some((entry) => isExempt(server, entry)) ? '' : variable(name));
+  if (!address) return undefined;
+  const proxy = URL.parse(address.includes('://') ? address : `http://${address}`);
+  if (proxy && /^(https?|socks5h?):$/.test(proxy.protocol)) return proxy;
+  // The address may hold a password.
+  throw new Stop(`${own ? "The kubeconfig's proxy-url" : name} is not an http, https or socks5 URL.`);
 }
 
 export function fileOf({ fields, folder, name }: Section, field: string): string | undefined {

@@ -4,10 +4,10 @@ import http2 from 'node:http2';
 import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import tls from 'node:tls';
-import { getProxyForUrl } from 'proxy-from-env';
 import { textAt } from '../model/json.ts';
+import { Stop } from '../model/stop.ts';
 import type { Credentials } from './credentials.ts';
-import { type Kubeconfig, pemOf } from './kubeconfig.ts';
+import { hostOf, type Kubeconfig, pemOf, proxyOf } from './kubeconfig.ts';
 
 export interface Exchange {
   readonly method: string;
@@ -70,14 +70,21 @@ function multiplexed(server: URL, socket: tls.TLSSocket): Link {
 }
 
 /** HTTP/1.1 with kept connections: through a proxy, or to a server that speaks nothing else. */
-async function pooled(server: URL, security: tls.ConnectionOptions, proxy: string): Promise<Link> {
+async function pooled(server: URL, security: tls.ConnectionOptions, proxy?: URL): Promise<Link> {
   const secure = server.protocol === 'https:';
   const http = secure ? await import('node:https') : await import('node:http');
-  const options = { keepAlive: true, maxFreeSockets: 128 };
+  // Node does not reuse the connection of a request that brings TLS checks of its own, so the agent holds them.
+  const options = { ...security, keepAlive: true, maxFreeSockets: 128 };
   let agent: Agent;
+  let target: { hostname: string } | undefined;
   if (!proxy) agent = new http.Agent(options);
-  else if (proxy.startsWith('socks')) agent = new (await import('socks-proxy-agent')).SocksProxyAgent(proxy, options);
-  else {
+  else if (proxy.protocol.startsWith('socks')) {
+    // As with kubectl, the proxy resolves the name: a private cluster's is often unknown on this side of it.
+    const { SocksProxyAgent } = await import('socks-proxy-agent');
+    agent = new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), options);
+  } else {
+    // CONNECT needs an IPv6 address in its brackets, which Node strips and hpagent does not put back.
+    target = { hostname: server.hostname };
     const { HttpProxyAgent, HttpsProxyAgent } = (await import('hpagent')).default;
     agent = new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });
   }
@@ -85,31 +92,51 @@ async function pooled(server: URL, security: tls.ConnectionOptions, proxy: strin
     send: ({ method, path, headers, body, patience }) =>
       new Promise((resolve, reject) => {
         const length = { 'content-length': Buffer.byteLength(body ?? '') };
-        const options = { ...security, agent, method, path, headers: { ...headers, ...length }, timeout: patience };
+        const options = {
+          ...target,
+          agent,
+          method,
+          path,
+          headers: { ...headers, ...length },
+          timeout: patience,
+        };
         const request = http.request(server.origin, options, (response) => {
           const { statusCode: status = 0, headers } = response.on('error', reject);
           collect(response, (bytes) => resolve({ status, headers, bytes }));
         });
         request.on('timeout', () => request.destroy(silence()));
-        request.on('error', reject).end(body);
+        request.on('error', (error) => {
+          if (proxy) error.message += ` (through the proxy ${proxy.host})`;
+          reject(error);
+        });
+        request.end(body);
       }),
     usable: () => true,
     close: () => agent.destroy(),
   };
 }
 
-export async function openLink({ server, cluster }: Kubeconfig, { cert, key }: Credentials): Promise<Link> {
-  const host = server.hostname.replace(/^\[|\]$/g, '');
-  const name = textAt(cluster.fields, 'tls-server-name') ?? host;
+function secureContextOf({ cluster }: Kubeconfig, { cert, key }: Credentials): tls.SecureContext {
+  const ca = pemOf(cluster, 'certificate-authority');
+  try {
+    // kubectl trusts the kubeconfig's authority even if it is an intermediate one.
+    return tls.createSecureContext({ ca, cert, key, allowPartialTrustChain: true });
+  } catch (error) {
+    throw new Stop(`The kubeconfig's client certificate and key cannot be used: ${(error as Error).message}.`);
+  }
+}
+
+export async function openLink(config: Kubeconfig, credentials: Credentials): Promise<Link> {
+  const { server, cluster } = config;
+  const host = hostOf(server);
+  const name = textAt(cluster.fields, 'tls-server-name') || host;
   const security: tls.ConnectionOptions = {
-    secureContext: tls.createSecureContext({ ca: pemOf(cluster, 'certificate-authority'), cert, key }),
+    secureContext: secureContextOf(config, credentials),
     rejectUnauthorized: cluster.fields['insecure-skip-tls-verify'] !== true,
     servername: isIP(name) ? undefined : name,
     checkServerIdentity: (_, certificate) => tls.checkServerIdentity(name, certificate),
   };
-  // Like kubectl, never send a loopback address to the environment's proxy.
-  const local = /^(localhost|127\.[\d.]+|::1)$/.test(host);
-  const proxy = textAt(cluster.fields, 'proxy-url') ?? (local ? '' : getProxyForUrl(server.href));
+  const proxy = proxyOf(config, process.env);
   if (proxy || server.protocol === 'http:') return pooled(server, security, proxy);
 
   const socket = tls.connect({
@@ -124,5 +151,5 @@ export async function openLink({ server, cluster }: Kubeconfig, { cert, key }: C
   socket.setTimeout(0);
   if (socket.alpnProtocol === 'h2') return multiplexed(server, socket);
   socket.destroy();
-  return pooled(server, security, '');
+  return pooled(server, security);
 }

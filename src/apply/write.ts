@@ -65,7 +65,8 @@ async function update({ cluster }: Deploy, trace: Trace, write: Write, live: Kub
 }
 
 /** Gives up the fields that the body only restated. If that fails the set merely co-owns them until its next write. */
-async function release({ cluster }: Deploy, trace: Trace, { yields }: Write, written: KubeObject): Promise<KubeObject> {
+async function release({ cluster }: Deploy, trace: Trace, write: Write, written: KubeObject): Promise<KubeObject> {
+  const yields = write.yields(written);
   const { address } = trace.item.target;
   let object: KubeObject | undefined = written;
   for (let attempt = 0; object && yields.length > 0 && attempt < ATTEMPTS; attempt++) {

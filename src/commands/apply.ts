@@ -17,7 +17,7 @@ const NOT_REVIEWED =
 /** What a merge would do that its reviewers were not shown. Nothing else is held to a review. */
 function unshown({ host, settings, subject }: Session, review: Review | undefined, plan: Plan): string[] {
   if (!host.review || !plan.objects.some(isChange)) return [];
-  if (!review) return ['No plan of this commit was found in a pull request, so none of this was reviewed.'];
+  if (!review) return settings.requireReview ? ['No plan of this commit was found in a pull request.'] : [];
   return unreviewed(redact({ command: 'apply', subject, plan }, settings.mask), review);
 }
 

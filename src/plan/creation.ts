@@ -1,7 +1,7 @@
-import { namespaceKey } from '../model/object.ts';
-import { controllerFields, ignoredFields, REPLICAS } from '../model/yielding.ts';
+import { type KubeObject, namespaceKey } from '../model/object.ts';
+import type { Path } from '../model/path.ts';
 import { type Trial, warningsOf } from './dry-run.ts';
-import { failedItem, type Item, newFields, planOf } from './item.ts';
+import { failedItem, type Item, newFields, planOf, standingYields } from './item.ts';
 import { excuseFor, explain } from './refusal.ts';
 import { isArriving, type Scene } from './scene.ts';
 import { changingDefinition, checkAgainst, checkElsewhere, type Verdict } from './stand-in.ts';
@@ -14,8 +14,7 @@ export function creation(
   body = target.body,
 ): Item {
   if (error) return failedItem(target, error, verdict);
-  const left = [...ignoredFields(target.rules.ignore, body, body), ...controllerFields(body, body)];
-  const yields = [...left.map(({ path }) => path), ...(target.autoscaler ? [REPLICAS] : [])];
+  const yields = (written: KubeObject): Path[] => standingYields(target, written).map(({ path }) => path);
   const plan = planOf(target, { ...verdict, action: 'create', fields: newFields(target) });
   return { target, plan, created: true, awaits, write: { prepare: [], body, yields } };
 }

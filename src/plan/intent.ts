@@ -7,7 +7,8 @@ import { staleFields } from '../model/merge.ts';
 import { identityOf, type KubeObject, keyOf, LAST_APPLIED, type ManagedFields, typeOf } from '../model/object.ts';
 import { appliedBy, entriesOf, fieldsOf, otherSets } from '../model/ownership.ts';
 import { type Path, pointerTo, printPath, valueAt } from '../model/path.ts';
-import { controllerFields, ignoredFields, REPLICAS, restate, type Yield } from '../model/yielding.ts';
+import { REPLICAS, restate, type Yield } from '../model/yielding.ts';
+import { standingYields } from './item.ts';
 import type { Scene } from './scene.ts';
 import { scaledBy, type Target } from './target.ts';
 
@@ -95,13 +96,8 @@ export async function intentOf(scene: Scene, target: Target, live: KubeObject): 
   const others = entriesOf(live).filter((found) => !own.includes(found));
 
   const passing = await passingYields(scene, target, live, own);
-  const yields = [
-    ...ignoredFields(target.rules.ignore, target.body, live),
-    ...controllerFields(target.body, live),
-    ...(target.autoscaler ? [{ path: REPLICAS, reason: `the autoscaler ${target.autoscaler} targets it` }] : []),
-    ...passing,
-  ];
-  const restated = restate(target.body, live, yields, own);
+  const standing = standingYields(target, live);
+  const restated = restate(target.body, live, [...standing, ...passing], own);
   const seized = blockingDefaults(live, restated.body);
   const body = withoutPaths(
     restated.body,
@@ -120,9 +116,7 @@ export async function intentOf(scene: Scene, target: Target, live: KubeObject): 
 
   return {
     body,
-    yields: yields
-      .filter(({ path }) => !passing.some((found) => found.path === path && path !== REPLICAS))
-      .map(({ path }) => path),
+    yields: [...standing, ...passing.filter(({ path }) => path === REPLICAS)].map(({ path }) => path),
     predecessors,
     others,
     seized,

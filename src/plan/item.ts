@@ -7,6 +7,7 @@ import type { KubeObject, ManagedFields } from '../model/object.ts';
 import { ownershipDigest } from '../model/ownership.ts';
 import { type Path, printPath, valueAt } from '../model/path.ts';
 import type { FieldChange, ObjectPlan } from '../model/plan.ts';
+import { controllerFields, ignoredFields, REPLICAS, type Yield } from '../model/yielding.ts';
 import { blankPlan, type Target } from './target.ts';
 
 /** The requests that carry out a preview. */
@@ -18,8 +19,8 @@ export interface Write {
   readonly body: KubeObject;
   /** What the object should then be. It stands in for the answer if that is lost. */
   readonly expected?: KubeObject;
-  /** Fields that the body merely restates, and that the set gives up once it is written. */
-  readonly yields: readonly Path[];
+  /** The fields that the set gives up once the object is written. */
+  yields(written: KubeObject): readonly Path[];
 }
 
 /** An object's plan, and what the executor needs to carry it out. */
@@ -67,6 +68,15 @@ export function planOf(target: Target, plan: Partial<ObjectPlan>): ObjectPlan {
 /** The manifest's own fields, so that the list is the same whoever checked it, and holds nothing invented. */
 export function newFields({ body }: Target): FieldChange[] {
   return diff(undefined, body.metadata.generateName ? body : withoutPaths(body, [['metadata', 'generateName']]), []);
+}
+
+/** The fields that the repository itself leaves to others. */
+export function standingYields({ rules, body, autoscaler }: Target, live: KubeObject): Yield[] {
+  return [
+    ...ignoredFields(rules.ignore, body, live),
+    ...controllerFields(body, live),
+    ...(autoscaler ? [{ path: REPLICAS, reason: `the autoscaler ${autoscaler} targets it` }] : []),
+  ];
 }
 
 export function failedItem(target: Target, error: string, plan: Partial<ObjectPlan> = {}, live?: KubeObject): Item {

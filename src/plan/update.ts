@@ -65,7 +65,7 @@ async function update(
   return {
     ...{ target, live, created, circumstantial, awaits },
     plan: planOf(target, { ...plan, action: changed ? 'update' : 'unchanged', fields, conflicts: asked, notes }),
-    write: idle ? undefined : { prepare, owners, body, yields, expected: result },
+    write: idle ? undefined : { prepare, owners, body, yields: () => yields, expected: result },
   };
 }
 

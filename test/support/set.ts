@@ -106,12 +106,10 @@ export async function newSet(defaults = {}) {
       cluster.kubectl(
         ['--namespace', namespace, ...args, ...(manifests ? ['-f', '-'] : [])],
         manifests && {
-          stdin: {
-            string: [manifests]
-              .flat()
-              .map((manifest) => JSON.stringify(manifest))
-              .join('\n'),
-          },
+          input: [manifests]
+            .flat()
+            .map((manifest) => JSON.stringify(manifest))
+            .join('\n'),
         },
       ),
     /** The stored inventory, read without the product's help. */

@@ -1,0 +1,138 @@
+import { expect, test } from 'vitest';
+import { cluster } from '../support/cluster.ts';
+import { configMap, deployment, job, object, secret, service, widgetDefinition } from '../support/manifests.ts';
+import { newSet, pathsOf } from '../support/set.ts';
+
+const chart = (template) => ({
+  'chart/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '1.0.0' },
+  'chart/templates/all.yaml': template,
+});
+
+test('defaults, quantities, empties and nulls are no difference, and cause no write', async () => {
+  const set = await newSet();
+  const manifests = [
+    {
+      ...deployment('web', { strategy: {}, container: { resources: { limits: { cpu: 0.5 } }, env: [], args: null } }),
+      status: {},
+    },
+    object('networking.k8s.io/v1', 'NetworkPolicy', 'deny', {
+      metadata: { creationTimestamp: null, annotations: {} },
+      spec: { podSelector: {}, ingress: [] },
+    }),
+    service('dns', {
+      type: 'NodePort',
+      ports: [
+        { name: 't', port: 53 },
+        { name: 'u', port: 53, protocol: 'UDP' },
+      ],
+    }),
+    object('v1', 'ServiceAccount', 'bare'),
+    job('once'),
+  ];
+  await set.deploy(manifests);
+  const versions = () =>
+    Promise.all(manifests.map(async (manifest) => (await set.live(manifest)).metadata.resourceVersion));
+  const before = await versions();
+  await cluster.remove(set.inventoryRef);
+  expect((await set.deploy()).changes).toEqual({});
+  expect(await versions()).toEqual(before);
+});
+
+test('ports that a dry run invents are hidden', async () => {
+  const set = await newSet();
+  await set.deploy([service('web')]);
+  const planned = (
+    await set.plan([
+      service('web', {
+        type: 'NodePort',
+        ports: [
+          { name: 'http', port: 80 },
+          { name: 'b', port: 81 },
+        ],
+      }),
+    ])
+  ).objects['Service/web'];
+  expect(pathsOf(planned)).toContain('change .spec.type');
+  expect(JSON.stringify(planned)).not.toContain('nodePort');
+});
+
+test('another spelling of the same quantity takes nothing from its owner', async () => {
+  const set = await newSet({ 'force-conflicts': false });
+  const limited = (cpu) => deployment('web', { container: { resources: { limits: { cpu } } } });
+  await cluster.apply(set.here(limited('500m')), { manager: 'other' });
+  expect((await set.deploy([limited('0.5')])).changes).toEqual({});
+});
+
+test('a key that leaves stringData leaves the Secret', async () => {
+  const set = await newSet();
+  await set.deploy([secret('db', { a: '1', b: '2' })]);
+  expect(pathsOf((await set.deploy([secret('db', { a: '1' })])).objects['Secret/db'])).toEqual(['remove .data.b']);
+  expect((await set.live(secret('db'))).data).toEqual({ a: btoa('1') });
+});
+
+test('manifests saved from a live cluster apply there unchanged, and elsewhere too', async () => {
+  const [set, elsewhere] = [await newSet(), await newSet()];
+  await set.kubectl(['apply'], [deployment('web'), job('once'), configMap('a')]);
+  const saved = await set.kubectl(['get', 'deployments,jobs,configmaps', '--output=yaml', '--show-managed-fields']);
+  expect((await set.deploy(saved)).changes).toEqual({});
+  expect((await set.drift()).changes).toEqual({});
+  expect((await elsewhere.deploy(saved.replaceAll(set.namespace, elsewhere.namespace))).report.counts.created).toBe(3);
+});
+
+test('any Unicode and 64-bit integers arrive as kubectl sends them', async () => {
+  const set = await newSet();
+  const group = `${set.namespace}.test`;
+  const text = 'a\u007f\u0080\u0085 b\u2028 c\ufeff\ufffe😀<&>';
+  const big = (n) => `apiVersion: ${group}/v1\nkind: Widget\nmetadata: {name: w}\nspec: {n64: ${n}}\n`;
+  set.files.write({
+    'k8s/text.json': configMap('a', { text, constructor: 'x' }),
+    'k8s/big.yaml': big('9007199254740993'),
+  });
+  await set.deploy([widgetDefinition(group, { n64: { type: 'integer', format: 'int64' } })]);
+  expect((await set.live(configMap('a'))).data).toEqual({ text, constructor: 'x' });
+  expect(await set.kubectl(['get', `widgets.${group}`, 'w', '--output=jsonpath={.spec.n64}'])).toBe('9007199254740993');
+  expect((await set.drift()).changes).toEqual({});
+  set.files.write({ 'k8s/big.yaml': big('9007199254740992') });
+  expect((await set.plan()).text).toMatch(/9007199254740993[\s\S]*9007199254740992/);
+});
+
+test('a chart keeps its password with lookup, and its random fields are named', async () => {
+  const set = await newSet({ path: 'chart' });
+  set.files.write(
+    chart(`{{- $old := lookup "v1" "Secret" .Release.Namespace "db" }}
+apiVersion: v1
+kind: Secret
+metadata: {name: db}
+data: {password: {{ if $old }}{{ $old.data.password }}{{ else }}{{ randAlphaNum 16 | b64enc }}{{ end }}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: noisy}
+data: {steady: "1", nonce: x{{ randAlphaNum 16 }}}
+`),
+  );
+  await set.deploy();
+  const second = await set.plan();
+  expect(second.changes).toEqual({ 'ConfigMap/noisy': 'update' });
+  expect(second.objects['ConfigMap/noisy'].notes.join()).toContain('each time for .data.nonce');
+  expect((await set.drift()).changes).toEqual({});
+});
+
+test('a render that could not see the cluster never overwrites a live Secret', async () => {
+  const set = await newSet({ path: 'chart' });
+  await cluster.apply(set.here(secret('db', { password: 'the stored one' })), { manager: 'other' });
+  set.files.write(
+    chart(`{{- $_ := lookup "absent.test/v1" "Thing" "" "x" }}
+apiVersion: v1
+kind: Secret
+metadata: {name: db}
+stringData: {password: x{{ randAlphaNum 16 }}, added: new}
+`),
+  );
+  const planned = (await set.deploy()).objects['Secret/db'];
+  expect([pathsOf(planned), planned.notes.join()]).toEqual([
+    ['add .data.added'],
+    expect.stringContaining('without seeing the cluster'),
+  ]);
+  expect(atob((await set.live(secret('db'))).data.password)).toBe('the stored one');
+});

@@ -1,53 +1,29 @@
 // Bundles the action and the command line: node build.mjs [folder]
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { isBuiltin } from 'node:module';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const root = import.meta.dirname;
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
 
-/**
- * Each package of the Actions toolkit loads its own undici, and needs it only to reach GitHub through a proxy. They get
- * this in its place: Node's own fetch, and the real undici once a request names a proxy.
- */
-const LAZY_UNDICI = `
-  export class ProxyAgent {
-    constructor(options) { this.settings = options; }
-  }
-  export async function fetch(url, { dispatcher: proxy, ...options }) {
-    if (!proxy) return globalThis.fetch(url, options);
-    const { default: undici } = await import('undici');
-    proxy.agent ??= new undici.ProxyAgent(proxy.settings);
-    return undici.fetch(url, { ...options, dispatcher: proxy.agent });
-  }`;
+/** Seldom needed and slow to parse, so each is a file of its own. */
+const ASIDE = { oidc: '@kubernetes/client-node/dist/oidc_auth.js', socks: 'socks-proxy-agent' };
 
-const lazyUndici = {
-  name: 'lazy-undici',
+const leanStart = {
+  name: 'lean-start',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^undici$/, namespace: 'file' }, ({ importer }) =>
-      importer.includes('@actions') ? { path: 'undici', namespace: 'lazy' } : undefined,
+    for (const [name, module] of Object.entries(ASIDE)) {
+      onResolve({ filter: new RegExp(`^${module}$`) }, ({ kind }) =>
+        kind === 'dynamic-import' ? { path: `./${name}.js`, external: true } : undefined,
+      );
+    }
+    // The toolkit imports undici for a `fetch` that src/github/fetch.ts replaces.
+    onResolve({ filter: /^undici$/ }, ({ importer }) =>
+      importer.includes('@actions') ? { path: 'undici', namespace: 'unused' } : undefined,
     );
-    onLoad({ filter: /^/, namespace: 'lazy' }, () => ({
-      contents: LAZY_UNDICI,
-      resolveDir: join(root, 'node_modules/@actions/github'),
+    onLoad({ filter: /^/, namespace: 'unused' }, () => ({
+      contents: 'export class ProxyAgent {} export const fetch = undefined;',
     }));
-  },
-};
-
-/**
- * To `import` a built-in module, Node reads every one of its exports, and some are getters that load a great deal:
- * `http.WebSocket` loads all of undici. Requiring it reads only what is used.
- */
-const requiredBuiltins = {
-  name: 'required-builtins',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^[\w:/]+$/, namespace: 'file' }, ({ path, kind }) =>
-      isBuiltin(path) && kind === 'import-statement'
-        ? { path: path.replace(/^(node:)?/, 'node:'), namespace: 'builtin', sideEffects: false }
-        : undefined,
-    );
-    onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => ({ contents: `module.exports = require('${path}');` }));
   },
 };
 
@@ -74,23 +50,23 @@ await rm(outdir, { recursive: true, force: true });
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: ['src/action.ts', 'src/cli.ts'],
+  entryPoints: { action: 'src/action.ts', cli: 'src/cli.ts', ...ASIDE },
   outdir,
   bundle: true,
-  splitting: true,
-  format: 'esm',
+  // One CommonJS file starts sooner than modules do, and what is imported dynamically is still evaluated only then.
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
   platform: 'node',
   target: 'node24',
+  // The toolkit's packages would each bring a copy of their own.
+  alias: { '@actions/http-client': '@actions/http-client' },
   // Less to parse at each start, while stack traces keep their names and lines stay short enough to print.
   minifyWhitespace: true,
+  minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,
-  plugins: [lazyUndici, requiredBuiltins],
-  // CommonJS packages call `require`, which a module lacks.
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-  },
+  plugins: [leanStart],
 }).catch((error) => {
   // esbuild has already printed its own errors.
   if (!error.errors) throw error;
@@ -98,6 +74,5 @@ const { metafile } = await build({
 });
 
 await writeFile(join(outdir, 'licenses.txt'), await licenses(metafile));
-// Outside a checkout, Node would otherwise parse each file as CommonJS first.
-await writeFile(join(outdir, 'package.json'), '{ "type": "module" }\n');
+await writeFile(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 await chmod(join(outdir, 'cli.js'), 0o755);

@@ -4,7 +4,7 @@ import { readEvent } from './github/event.ts';
 import { jobOf, withoutInputs } from './github/job.ts';
 import type { Step } from './github/step.ts';
 import { cancellation, exit } from './lifetime.ts';
-import { plainLine } from './report/terminal.ts';
+import { plainLine } from './report/text.ts';
 
 async function main(): Promise<number> {
   const { env } = process;
@@ -28,7 +28,8 @@ async function main(): Promise<number> {
     progress: (line) => process.stdout.write(`${plainLine(line)}\n`),
     review: job.kind === 'run' && job.merge ? async (subject) => (await step).review(subject) : undefined,
   };
-  const report = job.kind === 'run' ? await run(job.settings, host) : job.report;
+  const report =
+    job.kind === 'run' ? await run(job.settings, host) : (await import('./report/redact.ts')).redact(job.result, []);
   await (await step).publish(report, { started: job.kind === 'run' });
   return report.failed ? 1 : 0;
 }

@@ -1,38 +1,36 @@
+import { setImmediate } from 'node:timers/promises';
 import { TIMING, type Timing } from '../kube/client.ts';
-import { loadKubeconfig } from '../kube/kubeconfig.ts';
-import type { Result, Subject } from '../model/outcome.ts';
+import { type Connection, connect } from '../kube/connection.ts';
+import { type Result, type Subject, unplanned } from '../model/outcome.ts';
 import type { Settings } from '../model/settings.ts';
 import { Stop } from '../model/stop.ts';
-import { type Report, redact } from '../report/redact.ts';
-import { drift } from './drift.ts';
+import type { Report } from '../report/redact.ts';
 import type { Host } from './host.ts';
-import { plan } from './plan.ts';
-import { openSession, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
-const COMMANDS: Record<Settings['command'], (session: Session) => Promise<Result>> = {
-  plan,
-  drift,
-  // A plan has no use for the code that writes, so it does not load it.
-  apply: async (session) => (await import('./apply.ts')).apply(session),
+// Start-up is most of a small run, so all else is loaded only once the handshake is under way.
+const COMMANDS: Record<Settings['command'], () => Promise<(session: Session) => Promise<Result>>> = {
+  plan: async () => (await import('./plan.ts')).plan,
+  apply: async () => (await import('./apply.ts')).apply,
+  drift: async () => (await import('./drift.ts')).drift,
 };
-
-function stopped({ command }: Settings, subject: Subject, { faults }: Stop): Result {
-  const outcome = { status: 'refused', reasons: ['No plan could be made.'], objects: [], unreviewed: [] } as const;
-  const plan = { objects: [], faults, notes: [], witnessed: [] };
-  return { command, subject, plan, outcome: command === 'apply' ? outcome : undefined };
-}
 
 /** Runs a command. Bad input and a broken cluster are faults in the report, not exceptions. */
 export async function run(settings: Settings, host: Host, timing: Timing = TIMING): Promise<Report> {
-  let session: Session | undefined;
+  let subject: Subject = { name: settings.name, namespace: settings.namespace };
+  let connection: Connection | undefined;
+  let result: Result;
   try {
-    session = openSession(settings, host, loadKubeconfig({ ...settings, ...host }), timing);
-    return redact(await COMMANDS[settings.command](session), settings.mask);
+    connection = connect({ ...settings, ...host }, timing);
+    await setImmediate();
+    const session = (await import('./session.ts')).openSession(settings, host, connection);
+    subject = session.subject;
+    result = await (await COMMANDS[settings.command]())(session);
   } catch (error) {
     if (!(error instanceof Stop)) throw error;
-    const subject = session?.subject ?? { name: settings.name, namespace: settings.namespace };
-    return redact(stopped(settings, subject, error), settings.mask);
+    result = unplanned(settings.command, subject, error.faults);
   } finally {
-    session?.client.close();
+    connection?.client.close();
   }
+  return (await import('../report/redact.ts')).redact(result, settings.mask);
 }

@@ -1,7 +1,7 @@
-import { type Client, createClient, type Timing } from '../kube/client.ts';
+import type { Client, Timing } from '../kube/client.ts';
 import { readOnly } from '../kube/cluster.ts';
-import { credentialsOf, flatKubeconfig } from '../kube/credentials.ts';
-import type { Kubeconfig } from '../kube/kubeconfig.ts';
+import type { Connection } from '../kube/connection.ts';
+import { flatKubeconfig } from '../kube/credentials.ts';
 import { describe } from '../kube/reply.ts';
 import { digest } from '../model/digest.ts';
 import { textAt } from '../model/json.ts';
@@ -24,12 +24,14 @@ export interface Session {
   plan(): Promise<Blueprint>;
 }
 
-export function openSession(settings: Settings, host: Host, config: Kubeconfig, timing: Timing): Session {
+export function openSession(
+  settings: Settings,
+  host: Host,
+  { config, credentials, client, timing }: Connection,
+): Session {
   const { name, path, values, set } = settings;
   const { cwd, env, signal, provenance } = host;
   const home = settings.namespace ?? config.namespace ?? 'default';
-  const credentials = credentialsOf(config);
-  const client = createClient(config, credentials, timing);
   const cluster = readOnly(client, managerOf(name), { signal });
 
   const rendering: Brief['render'] = (grounds) =>

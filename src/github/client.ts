@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
 import pRetry from 'p-retry';
+import { toolkitFetch } from './fetch.ts';
 
 type Headers = Readonly<Record<string, string | number | undefined>>;
 
@@ -44,10 +45,8 @@ export function connect(
   { token, repository, apiUrl }: { readonly token: string; readonly repository: string; readonly apiUrl?: string },
   pause: Client['pause'] = sleep,
 ): Client {
-  const octokit = getOctokit(token, apiUrl ? { baseUrl: apiUrl } : {});
-  octokit.hook.before('request', (options) => {
-    options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT) };
-  });
+  const request = { fetch: toolkitFetch(REQUEST_TIMEOUT) };
+  const octokit = getOctokit(token, { request, ...(apiUrl && { baseUrl: apiUrl }) });
   // Octokit hands over a reply that broke off as text, and its pagination takes empty text for an empty list.
   octokit.hook.after('request', ({ status, data }) => {
     if (status !== 204 && typeof data !== 'object')

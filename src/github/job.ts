@@ -1,9 +1,8 @@
+import { type Result, unplanned } from '../model/outcome.ts';
 import type { Settings } from '../model/settings.ts';
 import { readInputs, settingsOf } from '../options/inputs.ts';
-import type { Report } from '../report/redact.ts';
 import type { Env, Event } from './event.ts';
 import { intentOf } from './intent.ts';
-import { refusal } from './refusal.ts';
 
 /** How a run deals with its pull request. */
 export interface Contact {
@@ -16,7 +15,7 @@ export interface Contact {
 /** What the step is to do. `contact` is absent where it has no business with a pull request. */
 export type Job =
   | { readonly kind: 'run'; readonly settings: Settings; readonly merge: boolean; readonly contact?: Contact }
-  | { readonly kind: 'refuse'; readonly report: Report; readonly contact?: Contact }
+  | { readonly kind: 'refuse'; readonly result: Result; readonly contact?: Contact }
   | { readonly kind: 'skip'; readonly reason: string };
 
 export function jobOf(env: Env, event: Event): Job {
@@ -39,8 +38,9 @@ export function jobOf(env: Env, event: Event): Job {
   if (reading.ok && intent.kind === 'skip') return { kind: 'skip', reason: intent.reason };
   const errors = [...(intent.kind === 'refuse' ? [intent.reason] : []), ...(reading.ok ? [] : reading.errors)];
   const subject = { name: name ?? 'Fieldwise', namespace };
-  const report = refusal(intent.kind === 'run' ? intent.command : (command ?? 'plan'), subject, errors);
-  return { kind: 'refuse', report, contact };
+  const faults = errors.map((message) => ({ message }));
+  const result = unplanned(intent.kind === 'run' ? intent.command : (command ?? 'plan'), subject, faults);
+  return { kind: 'refuse', result, contact };
 }
 
 /** The environment for Helm, Kustomize and credential plugins, which have no use for the token or the kubeconfig. */

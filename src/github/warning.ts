@@ -1,5 +1,5 @@
 import * as core from '@actions/core';
-import { plainLine } from '../report/terminal.ts';
+import { plainLine } from '../report/text.ts';
 
 /** Handles a failure that costs one copy of the report. The step's result is about the cluster, and stays as it is. */
 export function warn(what: string, remedy = ''): (error: Error) => undefined {

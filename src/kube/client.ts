@@ -186,6 +186,11 @@ export function createClient(config: Kubeconfig, credentials: CredentialSource, 
     return reply.ok ? reply : { ...reply, uncertain };
   }
 
+  // Whatever goes wrong here goes wrong again for the first request, which reports it.
+  credentials
+    .current()
+    .then(connect)
+    .catch(() => undefined);
   return {
     send,
     now: () => Date.now() + skew,

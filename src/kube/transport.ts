@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import type { Agent, IncomingHttpHeaders } from 'node:http';
-import http2 from 'node:http2';
 import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import tls from 'node:tls';
@@ -41,7 +40,7 @@ function collect(stream: Readable, done: (bytes: Buffer) => void): void {
 }
 
 /** All requests share one connection, so that none waits for a handshake of its own. */
-function multiplexed(server: URL, socket: tls.TLSSocket): Link {
+function multiplexed(http2: typeof import('node:http2'), server: URL, socket: tls.TLSSocket): Link {
   const session = http2.connect(server.origin, {
     createConnection: () => socket,
     settings: { initialWindowSize: WINDOW, enablePush: false },
@@ -147,9 +146,11 @@ export async function openLink(config: Kubeconfig, credentials: Credentials): Pr
   });
   socket.setNoDelay().setKeepAlive(true, 30_000);
   socket.setTimeout(CONNECT_TIMEOUT, () => socket.destroy(Object.assign(silence(), { code: 'ETIMEDOUT' })));
-  await once(socket, 'secureConnect');
+  // The module loads while the handshake is on the wire.
+  const loading = once(socket, 'connect').then(() => import('node:http2'));
+  const [http2] = await Promise.all([loading, once(socket, 'secureConnect')]);
   socket.setTimeout(0);
-  if (socket.alpnProtocol === 'h2') return multiplexed(server, socket);
+  if (socket.alpnProtocol === 'h2') return multiplexed(http2, server, socket);
   socket.destroy();
   return pooled(server, security);
 }

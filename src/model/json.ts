@@ -53,7 +53,12 @@ export function keysOf(...values: readonly unknown[]): string[] {
 
 /** Builds a map from keys, leaving out those whose value is `undefined`. */
 export function mapOf(keys: readonly string[], value: (key: string) => Json | undefined): JsonMap {
-  return Object.fromEntries(keys.map((key) => [key, value(key)]).filter(([, found]) => found !== undefined));
+  const entries: [string, Json][] = [];
+  for (const key of keys) {
+    const found = value(key);
+    if (found !== undefined) entries.push([key, found]);
+  }
+  return Object.fromEntries(entries);
 }
 
 export function omit(map: JsonMap, ...keys: readonly string[]): JsonMap {

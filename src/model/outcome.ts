@@ -48,3 +48,10 @@ export interface Result {
   /** Present for every apply, also a refused one. */
   readonly outcome?: Outcome;
 }
+
+/** The result of a command that ended before it had a plan. */
+export function unplanned(command: Command, subject: Subject, faults: Plan['faults']): Result {
+  const outcome = { status: 'refused', reasons: [], objects: [], unreviewed: [] } as const;
+  const plan = { objects: [], faults, notes: [], witnessed: [] };
+  return { command, subject, plan, outcome: command === 'apply' ? outcome : undefined };
+}

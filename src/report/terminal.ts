@@ -2,20 +2,12 @@ import { styleText } from 'node:util';
 import { outlineOf } from './outline.ts';
 import type { Report } from './redact.ts';
 import type { Entry, Section } from './section.ts';
-import { joined, type Line, listed, type Text, visible } from './text.ts';
+import { joined, type Line, listed, plainLine, type Text } from './text.ts';
 
 type Style = Parameters<typeof styleText>[0];
 type Styled = readonly [text: string, style?: Style];
 
 const STYLES: Record<Line['sign'], Style> = { '+': 'green', '-': 'red', '!': 'yellow', '@': 'cyan', ' ': 'dim' };
-
-/** One line that neither a terminal nor the Actions runner can take for a command. */
-export function plainLine(text: string): string {
-  return visible(text.replace(/\r?\n/g, ' '))
-    .replaceAll('\t', '  ')
-    .replaceAll('##[', '##\\[')
-    .replace(/^(\s*)::/, '$1\\::');
-}
 
 function plain(text: Text): string {
   return text

@@ -46,3 +46,11 @@ export function visible(text: string): string {
     character === '\r' ? '\\r' : `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
 }
+
+/** One line that neither a terminal nor the Actions runner can take for a command. */
+export function plainLine(text: string): string {
+  return visible(text.replace(/\r?\n/g, ' '))
+    .replaceAll('\t', '  ')
+    .replaceAll('##[', '##\\[')
+    .replace(/^(\s*)::/, '$1\\::');
+}

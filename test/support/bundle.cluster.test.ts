@@ -5,7 +5,7 @@ import { startGitHub } from './github.ts';
 import { startConnectProxy } from './proxy.ts';
 import { workspace } from './workspace.ts';
 
-test('the bundle, which loads undici only for a proxy, comments through one', async () => {
+test("the bundle, which leaves out the toolkit's own fetch, comments through a proxy", async () => {
   await using github = await startGitHub();
   await using proxy = await startConnectProxy(github.url, { credentials: 'runner:letmein' });
   // The toolkit never proxies a request to 127.0.0.1, and does not know this spelling of it.

@@ -70,7 +70,7 @@ test.each([
 });
 
 test('a refusal tells of the event and the inputs together', () => {
-  expect(job(event('release'), { wait: 'no' }).report.faults).toEqual([
+  expect(job(event('release'), { wait: 'no' }).result.plan.faults).toEqual([
     { message: expect.stringContaining('Set the input "command"') },
     { message: expect.stringContaining('The input "wait"') },
   ]);

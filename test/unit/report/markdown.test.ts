@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { markdown } from '../../../src/report/markdown.ts';
-import { plainLine, terminal } from '../../../src/report/terminal.ts';
+import { terminal } from '../../../src/report/terminal.ts';
+import { plainLine } from '../../../src/report/text.ts';
 import { comment, created, deleted, failing, log, object, rendered, reportOf, updated } from './plans.ts';
 
 const FRAGMENTS = [

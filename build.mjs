@@ -56,6 +56,8 @@ const { metafile } = await build({
   // One CommonJS file starts sooner than modules do, and what is imported dynamically is still evaluated only then.
   format: 'cjs',
   supported: { 'dynamic-import': false },
+  // A dependency hands it to `createRequire`, which takes a path as well.
+  define: { 'import.meta.url': '__filename' },
   platform: 'node',
   target: 'node24',
   // The toolkit's packages would each bring a copy of their own.

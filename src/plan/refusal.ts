@@ -33,7 +33,7 @@ export async function isBeyondPreview(scene: Scene, id: Identity, failure: Failu
   return (id.group === ADMISSION && id.kind.includes('AdmissionPolicy')) || scene.isPreviewer();
 }
 
-export const BEYOND_PREVIEW = 'Not checked: this identity may not dry-run it. The apply checks it before it writes.';
+export const BEYOND_PREVIEW = 'This identity may not dry-run it. The apply checks it before it writes.';
 
 export async function excuseFor(scene: Scene, target: Target, failure: Failure): Promise<Excuse | undefined> {
   const webhook = silentWebhook(failure);
@@ -42,14 +42,14 @@ export async function excuseFor(scene: Scene, target: Target, failure: Failure):
   if (webhook && scene.rendered.values().some(installs)) {
     return {
       awaits: 'webhook',
-      note: `Not checked: this set's webhook ${webhook} is not serving. The apply waits for it.`,
+      note: `This set's webhook ${webhook} is not serving. The apply waits for it.`,
     };
   }
   if (await isBeyondPreview(scene, target.id, failure)) return { awaits: 'prerequisite', note: BEYOND_PREVIEW };
   if (failure.status !== 403 && failure.status !== 404) return undefined;
   for (const id of prerequisitesOf(target)) {
     if (failure.message.includes(id.name) && (await isArriving(scene, keyOf(id)))) {
-      return { awaits: 'prerequisite', note: `Not checked: it needs ${nameOf(id)}, which this change creates.` };
+      return { awaits: 'prerequisite', note: `It needs ${nameOf(id)}, which this change creates.` };
     }
   }
   return undefined;

@@ -5,7 +5,7 @@ import { dig, equal, get, isMap, type JsonMap, listAt, omit } from '../model/jso
 import { definitionKey, type KubeObject, withMetadata } from '../model/object.ts';
 import { findField, type Path, printPath, valueAt } from '../model/path.ts';
 import type { Checked } from '../model/plan.ts';
-import { conform } from '../model/schema.ts';
+import { conform, narrow } from '../model/schema.ts';
 import { dryRun, warningsOf } from './dry-run.ts';
 import type { Scene } from './scene.ts';
 import type { Target } from './target.ts';
@@ -18,7 +18,10 @@ export interface Verdict {
 }
 
 function inconclusive(why: string, failure: Failure): Verdict {
-  return { checked: 'none', notes: [`Not checked: ${why}, and the stand-in failed: ${describe(failure)}`] };
+  return {
+    checked: 'none',
+    notes: [`The server could not be asked, as ${why}, and the stand-in failed: ${describe(failure)}`],
+  };
 }
 
 /** Checks an object of a namespace that does not exist yet in one that does. */
@@ -29,7 +32,7 @@ export async function checkElsewhere({ cluster, standIn: namespace }: Scene, tar
   const reply = trial.reply.status === 409 ? await cluster.dry.create(address, asNew(trial.body)) : trial.reply;
   const why = `its namespace ${target.id.namespace} is new`;
   if (reply.ok || reply.reason === 'AlreadyExists') {
-    return { checked: 'partial', notes: [`Checked in a stand-in namespace, as ${why}.`, ...warningsOf(reply)] };
+    return { checked: 'partial', notes: [`A stand-in namespace was used, as ${why}.`, ...warningsOf(reply)] };
   }
   const invalid = isMalformed(reply) || reply.status === 400 || fieldCauses(reply).length > 0;
   const isPolicy = reply.message.includes('admission webhook');
@@ -65,12 +68,15 @@ export async function checkAgainst(
   const version = listAt(crd.body, 'spec', 'versions').find((found) => get(found, 'name') === name);
   const schema = dig(version, 'schema', 'openAPIV3Schema');
   const why = 'this change brings its CRD';
-  if (!isMap(schema)) return { checked: 'none', notes: [`Not checked: ${why}, which has no schema for ${name}.`] };
+  if (!isMap(schema)) return { checked: 'none', notes: [`The CRD that this change brings has no schema for ${name}.`] };
 
   const unknown: Path[] = [];
   conform(target.body, schema, unknown);
   const resource = conform(asNew(merged), schema, []) as KubeObject;
-  const reply = await scene.cluster.dry.create(crd.address, probeOf(crd.body, name, schema, resource));
+  const reply = await scene.cluster.dry.create(
+    crd.address,
+    probeOf(crd.body, name, narrow(schema, [resource]) as JsonMap, resource),
+  );
   const causes = reply.ok ? [] : fieldCauses(reply);
   const own = causes.flatMap((cause) => {
     const field = /\.properties\[object\]\.default\b\.?(.*)/s.exec(cause.field)?.[1];
@@ -86,5 +92,8 @@ export async function checkAgainst(
   if (errors.length > 0)
     return { checked: 'partial', notes: [], error: `By the CRD of this change: ${errors.join(' ')}` };
   if (!reply.ok && reply.reason !== 'AlreadyExists' && own.length === 0) return inconclusive(why, reply);
-  return { checked: 'partial', notes: ['Checked against the CRD that this change brings, before it is installed.'] };
+  return {
+    checked: 'partial',
+    notes: ['The CRD that this change brings is not installed yet, so only its schema was tried.'],
+  };
 }

@@ -23,7 +23,8 @@ function braced([first = [], ...others]: readonly (readonly string[])[]): string
   let [head, tail] = [0, 0];
   while (head < most && others.every((path) => path[head] === first[head])) head++;
   while (head + tail < most && others.every((path) => path.at(-1 - tail) === first.at(-1 - tail))) tail++;
-  const middles = [first, ...others].map((path) => path.slice(head, path.length - tail).join(''));
+  const all = [first, ...others].map((path) => path.slice(head, path.length - tail).join(''));
+  const middles = all.length > 4 ? [...all.slice(0, 3), ` and ${all.length - 3} more`] : all;
   return `${first.slice(0, head).join('')}{${middles}}${first.slice(first.length - tail).join('')}`;
 }
 

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { clip, type Line, plural } from './text.ts';
+import { clip, type Line } from './text.ts';
 
 /** A changed line longer than this loses the long stretches that it shares with its counterpart. */
 const WIDE = 100;
@@ -106,6 +106,6 @@ export function hunks(before: readonly string[], after: readonly string[]): Line
   return [...same.values()].flatMap(([first = [], ...others], index) => [
     ...signed(' ', index > 0 ? ['…'] : []),
     ...first,
-    ...signed(' ', others.length > 0 ? [`… the same in ${plural(others.length, 'more place')}`] : []),
+    ...signed(' ', others.length > 0 ? [`… ${others.length} more alike`] : []),
   ]);
 }

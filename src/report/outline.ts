@@ -19,30 +19,32 @@ function roster(entry: Entry, objects: readonly ObjectReport[]): Entry[] {
   return objects.length > 0 ? [{ ...entry, members: objects.map(({ id }) => id) }] : [];
 }
 
+const DOUBTS = { none: 'Not checked', partial: 'Partly checked' };
+
 /** What a reviewer should know that is no change of a field. A note that many objects share is said once. */
 function noteSection({ objects, notes, outcome }: Report): Section {
   const noted = objects
     .filter(({ action }) => !EXPLAINED.includes(action))
     .flatMap((object) => object.notes.map((note) => ({ object, note })));
-  const doubts = outcome?.status === 'applied' ? [] : objects.filter(isInDoubt);
-  const restarts = objects.filter((object) => object.restarts);
+  const byNote = new Map(
+    [...Map.groupBy(noted, ({ note }) => note)].map(([note, all]) => [note, all.map(({ object }) => object)]),
+  );
+  const doubts = (outcome?.status === 'applied' ? [] : Object.entries(DOUBTS)).flatMap(([checked, label]) => {
+    const members = objects.filter((object) => isInDoubt(object) && object.checked === checked);
+    // A note that is about just these objects joins their list, and needs none of its own.
+    const isTheirs = (all: ObjectReport[]): boolean =>
+      all.length === members.length && all.every((object, at) => object === members[at]);
+    const theirs = [...byNote].flatMap(([note, all]) => (isTheirs(all) && byNote.delete(note) ? note : []));
+    return roster({ head: [{ strong: label }], message: theirs.join(' ') }, members);
+  });
   const entries = [
-    ...roster({ head: [{ strong: 'Pods restart' }] }, restarts),
     ...roster(
-      { head: [{ strong: 'Not checked' }, ' by the server'] },
-      doubts.filter(({ checked }) => checked === 'none'),
+      { head: [{ strong: 'Pods restart' }] },
+      objects.filter((object) => object.restarts),
     ),
-    ...roster(
-      { head: [{ strong: 'Partly checked' }, ', through a stand-in'] },
-      doubts.filter(({ checked }) => checked === 'partial'),
-    ),
+    ...doubts,
     ...notes.map((message) => ({ head: [], message })),
-    ...[...Map.groupBy(noted, ({ note }) => note)].flatMap(([message, all]) =>
-      roster(
-        { head: [], message },
-        all.map(({ object }) => object),
-      ),
-    ),
+    ...[...byNote].flatMap(([message, members]) => roster({ head: [], message }, members)),
   ];
   return { title: 'Notes', icon: '💡', layout: 'rows', entries };
 }

@@ -17,7 +17,7 @@ export interface Review {
 const WIDTH = 16;
 const MOST_TOKENS = 720;
 /** The marker shares the comment's limit, so detail by field gets only this much of it. */
-const MOST_BY_FIELD = 128;
+const MOST_BY_FIELD = 100;
 
 const NOUNS: Partial<Record<Action, string>> = { create: 'creation', recreate: 're-creation', delete: 'deletion' };
 

@@ -26,14 +26,19 @@ export function named({ kind, namespace, name }: Identity): Text {
   return [`${kind} `, { code: namespace ? `${namespace}/${name}` : name }];
 }
 
-/** Many objects, a line for each kind. A namespace that they all share is said once, at the end. */
+/** Many objects, a line for each kind. A namespace that most of them share is said once, at the end. */
 export function listed(ids: readonly Identity[]): Text[] {
-  const [namespace, another] = new Set(ids.map((id) => id.namespace).filter(Boolean));
-  const shared = another === undefined && ids.length > 10 ? namespace : undefined;
-  const name = (id: Identity): Text => (shared ? [{ code: id.name }] : named(id).slice(1));
+  const namespaces = Map.groupBy(
+    ids.filter((id) => id.namespace),
+    (id) => id.namespace,
+  );
+  const [shared] = [...namespaces].find(([, members]) => members.length > 6 && members.length > ids.length / 2) ?? [];
+  const name = (id: Identity): Text => (id.namespace === shared ? [{ code: id.name }] : named(id).slice(1));
   const kinds = [...Map.groupBy(ids, ({ kind }) => kind)];
   const lines = kinds.map(([kind, members]) => [`${kind} `, ...joined(members.map(name), ', ')]);
-  return shared ? [...lines, ['in namespace ', { code: shared }]] : lines;
+  return shared
+    ? [...lines, [namespaces.size > 1 ? 'the rest in namespace ' : 'in namespace ', { code: shared }]]
+    : lines;
 }
 
 const UNSEEN =

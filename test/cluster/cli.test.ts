@@ -98,8 +98,8 @@ test.each(['a tarball', 'a git URL'])('it runs when installed from %s', async (o
   const [source, target] = [scratch('package'), scratch('installed')];
   const run = (program, args, cwd) => spawn(program, args, { cwd, env: cleanEnvironment() });
   cpSync(process.env.FIELDWISE_DIST, join(source, 'dist'), { recursive: true });
-  // npm may fetch a git package's development dependencies. The bundle needs none, and the test stays offline.
-  writeFileSync(join(source, 'package.json'), JSON.stringify({ ...manifest, devDependencies: {} }));
+  // Offline, since a script named `build` or `prepare` would make npm fetch every development dependency.
+  writeFileSync(join(source, 'package.json'), JSON.stringify(manifest));
 
   let spec = `git+${pathToFileURL(source)}`;
   if (origin === 'a tarball') {

@@ -38,7 +38,7 @@ const folderOf = (cwd: CliOptions['cwd'] = scratch('workspace')) => (typeof cwd 
 function runBundle(entry: string, args: readonly string[], { cwd, env, dist, under = [] }: CliOptions) {
   const file = resolve(ROOT, dist ?? (process.env.FIELDWISE_DIST || 'dist'), entry);
   if (!existsSync(file))
-    throw new Error(process.env.FIELDWISE_BUILD_ERROR ?? `${file} is missing. Run "npm run build".`);
+    throw new Error(process.env.FIELDWISE_BUILD_ERROR ?? `${file} is missing. Run "npm run bundle".`);
   const [program, ...rest] = [...under, process.execPath, file, ...args];
   return runChild(program, rest, { cwd: folderOf(cwd), env: { ...cleanEnvironment(), ...env } });
 }

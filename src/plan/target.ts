@@ -1,5 +1,6 @@
 import type { Address, Resource } from '../kube/cluster.ts';
 import { type Discovery, definedBy } from '../kube/discovery.ts';
+import { INVENTORY_TYPE } from '../kube/inventory.ts';
 import { describe, type Failure } from '../kube/reply.ts';
 import { bodyOf, ownable } from '../model/body.ts';
 import { digest } from '../model/digest.ts';
@@ -80,6 +81,8 @@ export async function resolve(
     if ('ok' in resource) return `The API ${object.apiVersion} is unavailable: ${describe(resource)}`;
     if (/^\.\.?$|[/%]/.test(id.name)) return 'A name may not be "." or "..", or contain "/" or "%".';
     if (!/^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$/.test(id.namespace)) return 'Its namespace is not a valid name for one.';
+    if (typeOf(id) === 'Secret' && object.type === INVENTORY_TYPE)
+      return "It is a set's inventory, which only Fieldwise may write. Remove it.";
     const key = keyOf(id);
     const twin = targets.get(key)?.source;
     if (twin) return `The same object is also defined at ${twin.file}:${twin.line}. Keep one of the two.`;

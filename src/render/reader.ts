@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Fault, Manifest } from '../model/object.ts';
+import type { Fault, Manifest, Source } from '../model/object.ts';
 import { readText } from './file.ts';
 import { Budget } from './limits.ts';
 import { manifestsOf } from './manifest.ts';
+import { documentsOf, itemsOf } from './pieces.ts';
 import { readDocuments } from './yaml.ts';
 
 export interface Reading {
@@ -24,8 +25,8 @@ export function joined(readings: readonly Reading[]): Reading {
 /** Milliseconds of parsing between two turns of the event loop, on which the connection to the cluster waits. */
 const TURN = 4;
 
-/** Counting these refuses too many objects before any is parsed. */
-const KIND = '\nkind: ';
+/** Up to this many characters, parsing finds too many objects quickly enough. Past it, they are counted beforehand. */
+const LARGE = 8 << 20;
 
 type Writer = 'person' | 'kustomize' | 'helm';
 
@@ -33,6 +34,8 @@ type Writer = 'person' | 'kustomize' | 'helm';
 export class Reader {
   readonly #budget = new Budget();
   readonly #signal: AbortSignal;
+  readonly #uncounted: [text: string, source: Source][] = [];
+  #admitted = 0;
   #turn = performance.now();
 
   constructor(signal: AbortSignal) {
@@ -67,9 +70,15 @@ export class Reader {
   #admit(text: string, file: string): void {
     const source = { file, line: 1 };
     this.#budget.spend('bytes', Buffer.byteLength(text), source);
-    if (text.startsWith(KIND.slice(1))) this.#budget.spend('foreseen', 1, source);
-    for (let at = text.indexOf(KIND); at >= 0; at = text.indexOf(KIND, at + 1))
-      this.#budget.spend('foreseen', 1, source);
+    this.#uncounted.push([text, source]);
+    this.#admitted += text.length;
+    if (this.#admitted <= LARGE) return;
+    for (const [content, at] of this.#uncounted.splice(0)) {
+      for (const piece of documentsOf(content)) {
+        const isObject = /^[^#\n]*\bkind\b/m.test(piece.text);
+        if (isObject) this.#budget.spend('foreseen', itemsOf(piece)?.items.length ?? 1, at);
+      }
+    }
   }
 
   #isDue(): boolean {

@@ -21,6 +21,7 @@ test('every fault is told at once, the good object keeps its diff, and nothing i
     annotated(configMap('wave'), { 'fieldwise/wave': 'first', 'fieldwise/kep': 'true' }),
     within('no-such-namespace', configMap('homeless')),
     configMap('../secrets/x'),
+    await cluster.get(set.inventoryRef),
   ]);
   const errors = Object.fromEntries(Object.entries(result.objects).map(([key, { error }]) => [key, error]));
   expect(errors).toEqual({
@@ -32,6 +33,7 @@ test('every fault is told at once, the good object keeps its diff, and nothing i
     'Service/invalid': expect.stringContaining('spec.ports[0].port'),
     'ConfigMap/wave': expect.stringMatching(/fieldwise\/kep is unknown.*fieldwise\/wave must be an integer/),
     'ConfigMap/homeless': expect.stringContaining('no-such-namespace does not exist'),
+    'Secret/fieldwise.shop': expect.stringContaining('inventory'),
     'ConfigMap/../secrets/x': expect.stringContaining('may not'),
   });
   expect(result.report.faults).toMatchObject([{ source: { file: 'k8s/broken.yaml', line: 5 } }]);

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Manner, WritableCluster } from '../kube/cluster.ts';
 import { fitsItsSecret } from '../kube/inventory.ts';
-import { lock } from '../kube/lock.ts';
-import { nameOf, namespaceKey } from '../model/object.ts';
+import { type Lock, lock } from '../kube/lock.ts';
+import { type Identity, nameOf, namespaceKey } from '../model/object.ts';
 import type { ObjectOutcome, Outcome } from '../model/outcome.ts';
 import type { Provenance } from '../model/settings.ts';
 import { Stop } from '../model/stop.ts';
@@ -68,24 +68,28 @@ async function carryOut(deploy: Deploy, farewells: readonly Farewell[]): Promise
   return { status: 'applied', reasons: [] };
 }
 
+function inDoubt(id: Identity, message: string | undefined): ObjectOutcome {
+  const doubt = 'It was being written when the run stopped, so it may be in either state.';
+  return { id, state: 'failed', message: [message, doubt].filter(Boolean).join(' ') };
+}
+
 function objectsOf({ traces, blueprint }: Deploy, farewells: readonly Farewell[]): ObjectOutcome[] {
   const planned = new Set(
     [...blueprint.items, ...blueprint.hooks.items]
       .filter(({ plan }) => plan.action !== 'unchanged')
       .map(({ target }) => target.key),
   );
-  const doubt = 'It was being written when the run stopped, so it may be in either state.';
   return [
     ...[...traces.values()].flatMap(({ item, state, health, message, dirty, settled }): ObjectOutcome[] => {
       const { id, key } = item.target;
-      if (dirty && state !== 'not-undone')
-        return [{ id, state: 'failed', message: [message, doubt].filter(Boolean).join(' ') }];
+      if (dirty && state !== 'not-undone') return [inDoubt(id, message)];
       if (!planned.has(key) && !health && !message && item.plan.action === 'unchanged') return [];
       return [{ id, state: settled && state === 'skipped' ? 'applied' : state, health, message }];
     }),
-    ...farewells.flatMap(({ removal: { entry, fate, plan }, state, message }) =>
-      plan && (fate === 'delete' || fate === 'release') ? [{ id: entry.id, state, message }] : [],
-    ),
+    ...farewells.flatMap(({ removal: { entry, fate, plan }, state, message, dirty }) => {
+      if (dirty) return [inDoubt(entry.id, message)];
+      return plan && (fate === 'delete' || fate === 'release') ? [{ id: entry.id, state, message }] : [];
+    }),
   ];
 }
 
@@ -104,14 +108,22 @@ export async function execute(order: Order): Promise<Omit<Outcome, 'unreviewed'>
   if (!fitsItsSecret(opening)) throw new Stop("The set's inventory would not fit in a Secret. Split the set in two.");
 
   const home = blueprint.grounds.homeIsMissing ? traces.get(namespaceKey(blueprint.scene.home)) : undefined;
+  const failedEarly = (reason: string): Omit<Outcome, 'unreviewed'> => ({
+    status: order.signal.aborted ? 'cancelled' : 'failed',
+    reasons: [reason],
+    objects: objectsOf(unlocked, farewells),
+  });
   if (home && !(await writeObject(unlocked, home))) {
-    return {
-      status: 'failed',
-      reasons: [`${nameOf(home.item.target.id)} could not be created.`],
-      objects: objectsOf(unlocked, farewells),
-    };
+    return failedEarly(`${nameOf(home.item.target.id)} could not be created.`);
   }
-  const held = await lock(connect({ urgent: true }), blueprint.grounds.stored, opening, order.lease);
+  let held: Lock | undefined;
+  try {
+    held = await lock(connect({ urgent: true }), blueprint.grounds.stored, opening, order.lease);
+  } catch (error) {
+    // A Stop is reported as a refusal, which says that nothing was written.
+    if (home && error instanceof Stop) return failedEarly(error.message);
+    throw error;
+  }
   if (!held) return undefined;
 
   const signal = AbortSignal.any([order.signal, held.lost]);

@@ -16,6 +16,7 @@ async function runHook(deploy: Deploy, trace: Trace): Promise<boolean> {
   if (!seen.ok) return fail(trace, describe(seen));
   const live = seen.object;
   if (live && isReplaced(target, live, deploy.blueprint.scene.guard)) {
+    trace.dirty = true;
     const fault =
       (await erase(deploy, target.address, live)) ?? (await awaitGone(deploy, target.address, live.metadata.uid));
     if (fault) return fail(trace, fault);
@@ -26,9 +27,9 @@ async function runHook(deploy: Deploy, trace: Trace): Promise<boolean> {
   Object.assign(trace, { item: { ...trace.item, awaits: 'prerequisite' }, state: 'skipped', health: undefined });
   if (!(await writeObject({ ...deploy, objection }, trace))) return false;
   const passed = await awaitHealth(deploy, [trace], hookHealthOf);
-  if (passed) trace.runs = (trace.runs ?? 0) + 1;
-  else if (trace.message) trace.state = 'failed';
-  return passed;
+  if (!passed) return fail(trace, trace.message ?? 'It had begun, and the run stopped before it ended.');
+  trace.runs = (trace.runs ?? 0) + 1;
+  return true;
 }
 
 /** Runs hooks one after another, then deletes their objects as their policies ask. Returns whether all passed. */

@@ -17,6 +17,8 @@ export interface Farewell {
   message?: string;
   /** It no longer belongs in the inventory. */
   gone: boolean;
+  /** A request was sent, and no answer has told whether it took effect. */
+  dirty?: boolean;
 }
 
 /** How long a custom resource's finalizers get before what may be their controller is deleted too. */
@@ -31,13 +33,16 @@ async function remove({ cluster, blueprint }: Deploy, farewell: Farewell): Promi
     if (!live || !address || fate === 'forget')
       return Object.assign(farewell, { gone: true, state: farewell.message ? 'skipped' : 'applied' });
     const others = entriesOf(live).filter(({ manager }) => !guard.managers.includes(manager));
+    farewell.dirty = true;
     const reply = await (fate === 'delete'
       ? cluster.write.delete(address, live.metadata)
       : cluster.write.patch(address, [pinTo(live), setOwners(others)]));
+    farewell.dirty = !reply.ok && reply.uncertain;
     if (!reply.ok && reply.status !== 404 && reply.status !== 409) return fail(farewell, describe(reply));
 
     const seen = reply.status === 409 ? await sight(cluster, address) : undefined;
     if (seen && !seen.ok) return fail(farewell, describe(seen));
+    farewell.dirty = false;
     live = seen?.object?.metadata.deletionTimestamp ? undefined : seen?.object;
     const anew = live && fateOf(entry, live, guard);
     // What moved is judged again, but what was not shown as a deletion never becomes one.

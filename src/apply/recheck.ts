@@ -1,6 +1,7 @@
 import { equal, type Json } from '../model/json.ts';
 import { nameOf } from '../model/object.ts';
 import type { ObjectPlan } from '../model/plan.ts';
+import type { Transition } from '../model/reversal.ts';
 import type { Item } from '../plan/item.ts';
 import { type Deploy, fail, polling, type Trace } from './deploy.ts';
 
@@ -9,6 +10,13 @@ export const SETTLING = 5000;
 
 function substance({ action, fields, conflicts }: ObjectPlan): Json {
   return JSON.stringify([action, fields, conflicts.map(({ manager, path }) => [manager, path])]);
+}
+
+/** A changed CRD drops and defaults fields of objects that nobody has written. A rollback must undo that too. */
+function reinterpretation({ live: before, plan }: Item, { live: after }: Item): Transition[] {
+  if (!before || !after || plan.checked === 'inventory') return [];
+  const unwritten = before.metadata.resourceVersion === after.metadata.resourceVersion;
+  return unwritten && !equal(before, after) ? [{ before, after }] : [];
 }
 
 /** Previews an object again, and judges it anew if its plan now differs. Returns whether it may go ahead. */
@@ -25,9 +33,10 @@ export async function recheck(deploy: Deploy, trace: Trace, { patient }: { patie
     if (!settling && !silent) break;
   }
   if (!item || deploy.signal.aborted) return false;
+  trace.transitions.push(...reinterpretation(earlier, item));
   if (item.plan.error) return fail(trace, item.plan.error);
   // Once the old object is gone, finishing its re-creation is what was judged.
-  const same = trace.replaced || equal(substance(item.plan), substance(earlier.plan));
+  const same = (trace.replaced && !item.live) || equal(substance(item.plan), substance(earlier.plan));
   const objection = same ? undefined : deploy.objection(item.plan, earlier.plan);
   if (objection) return fail(trace, `It changed after it was planned. ${objection}`);
   trace.item = item;

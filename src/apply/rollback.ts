@@ -5,14 +5,15 @@ import { sight } from '../kube/survey.ts';
 import { asNew } from '../model/body.ts';
 import { diff } from '../model/diff.ts';
 import { equal } from '../model/json.ts';
-import { type KubeObject, namespaceKey, withMetadata } from '../model/object.ts';
+import { definitionKey, type KubeObject, namespaceKey, withMetadata } from '../model/object.ts';
 import { isFoundation, stagesOf, tierOf } from '../model/order.ts';
 import { appliedBy, entriesOf, haveSameOwners } from '../model/ownership.ts';
 import { type Path, printPath } from '../model/path.ts';
 import { claimOn, protectionOf } from '../model/protection.ts';
 import { revert } from '../model/reversal.ts';
 import { awaitGone, erase } from './deletion.ts';
-import { ATTEMPTS, type Deploy, PARALLEL, RESTLESS, type Trace } from './deploy.ts';
+import { ATTEMPTS, type Deploy, PARALLEL, polling, RESTLESS, type Trace } from './deploy.ts';
+import { SETTLING } from './recheck.ts';
 
 /** Each of these says what could not be undone, if anything. */
 type Remainder = Promise<string | undefined>;
@@ -72,7 +73,8 @@ async function unmake(deploy: Deploy, { item: { target }, made }: Trace, othersR
 async function resurrect(deploy: Deploy, trace: Trace, old: KubeObject): Remainder {
   const { address } = trace.item.target;
   const seen = await sight(deploy.cluster, address);
-  const now = seen.ok ? seen.object : undefined;
+  if (!seen.ok) return `It may have been deleted, and cannot be read: ${describe(seen)}`;
+  const now = seen.object;
   if (now && !now.metadata.deletionTimestamp) {
     return now.metadata.uid === old.metadata.uid ? undefined : 'It was deleted, and someone else has created it since.';
   }
@@ -97,6 +99,12 @@ async function undo(deploy: Deploy, trace: Trace, othersRemain: boolean): Promis
   else if (trace.state !== 'failed') trace.state = 'rolled-back';
 }
 
+/** Whether the object could not be restored under a CRD that has been restored since. */
+function awaitsEarlierSchema({ traces }: Deploy, { item: { target }, state, made, replaced }: Trace): boolean {
+  const definition = traces.get(definitionKey(target.id.group, target.address.resource.plural));
+  return state === 'not-undone' && !made && !replaced && definition?.state === 'rolled-back';
+}
+
 /** Undoes this run's writes, in reverse order. A hook's effects cannot be undone, and it says so. */
 export async function rollBack(deploy: Deploy): Promise<void> {
   const touched = [...deploy.traces.values()].filter((t) => t.dirty || t.made || t.transitions.length > 0);
@@ -107,8 +115,15 @@ export async function rollBack(deploy: Deploy): Promise<void> {
     Object.assign(trace, { state: 'not-undone', message: 'This hook ran, and what it did cannot be undone.' });
   }
   if (objects.length > 0) deploy.progress(`Rolling back ${objects.length} objects`);
+  const failures = new Map(objects.map((trace) => [trace, { state: trace.state, message: trace.message }]));
   for (const stage of stagesOf(objects, ({ item }) => -tierOf(item.target.id))) {
     const othersRemain = objects.some(({ state }) => state === 'not-undone');
     await pMap(stage, (trace) => (deploy.signal.aborted ? undefined : undo(deploy, trace, othersRemain)), PARALLEL);
+  }
+  // A CRD goes back last, as its objects may be addressed by a version that only the new one serves.
+  for await (const _ of polling(deploy, SETTLING)) {
+    const blocked = objects.filter((trace) => awaitsEarlierSchema(deploy, trace));
+    if (blocked.length === 0) break;
+    await pMap(blocked, (trace) => undo(deploy, Object.assign(trace, failures.get(trace)), true), PARALLEL);
   }
 }

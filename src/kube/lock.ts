@@ -95,8 +95,11 @@ export async function lock(
       lost.abort();
       const value = { inventory: encodeInventory(final ?? inventory) };
       const reply = await whileHeld({ op: 'add', path: '/data', value });
-      if (reply.ok && !final) await cluster.write.delete(address, reply.object.metadata);
-      if (reply.ok || (reply.uncertain && field(await current(), 'inventory') === value.inventory)) return undefined;
+      const now = reply.ok ? reply.object : reply.uncertain ? await current() : undefined;
+      if (now && !final && !field(now, 'holder') && field(now, 'inventory') === value.inventory) {
+        await cluster.write.delete(address, now.metadata);
+      }
+      if (reply.ok || field(now, 'inventory') === value.inventory) return undefined;
       const cause = reply.status === 422 ? 'another run has taken the lock.' : describe(reply);
       return `The result could not be recorded in the inventory: ${cause} The next run checks these objects again.`;
     },

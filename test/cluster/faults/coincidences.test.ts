@@ -1,0 +1,110 @@
+import { expect, test } from 'vitest';
+import { cluster } from '../../support/cluster.ts';
+import { interfere, isWriteTo, once, refusing } from '../../support/interference.ts';
+import { annotated, configMap, job, namespace, widget, widgetDefinition } from '../../support/manifests.ts';
+import { newSet } from '../../support/set.ts';
+import { snapshotOf } from '../../support/snapshot.ts';
+
+/* Faults that need more to coincide than a random round is likely to bring together. */
+
+const doomed = annotated(configMap('doomed'), { 'fieldwise/wave': '9' });
+const sealed = (key) => configMap('sealed', { key }, { immutable: true, metadata: { labels: { tier: 'web' } } });
+const inDoubt = { state: 'failed', message: expect.stringContaining('either state') };
+
+test('a deletion whose answer a cancelled run never got is not called unreached', async () => {
+  const set = await newSet();
+  await set.deploy([configMap('stays'), configMap('leaves')]);
+  const cancel = new AbortController();
+  await using proxy = await interfere(
+    once(isWriteTo('leaves'), async () => {
+      await cluster.remove(set.here(configMap('leaves')));
+      cancel.abort();
+      return 'stall';
+    }),
+  );
+  const result = await set.apply([configMap('stays')], proxy.inputs, { host: { signal: cancel.signal } });
+  expect(result.outcomes['ConfigMap/leaves']).toMatchObject(inDoubt);
+});
+
+test('a hook whose earlier object may have been deleted says so', async () => {
+  const set = await newSet();
+  const hook = (key) => annotated(configMap('hook', { key }), { 'helm.sh/hook': 'pre-install,pre-upgrade' });
+  await set.deploy([configMap('a'), hook('1')]);
+  await using proxy = await interfere((request) =>
+    isWriteTo('hook')(request) ? { status: 503, landed: true } : 'pass',
+  );
+  const result = await set.apply([configMap('a'), hook('2')], proxy.inputs);
+  expect(result.outcomes['ConfigMap/hook']).toMatchObject(inDoubt);
+});
+
+test('a hook that a cancelled run did not see end is not said to have passed', async () => {
+  const set = await newSet();
+  const cancel = new AbortController();
+  const hook = annotated(job('migrate'), {
+    'helm.sh/hook': 'pre-install',
+    'helm.sh/hook-delete-policy': 'hook-failed',
+  });
+  const progress = (line) => line.startsWith('Waiting') && cancel.abort();
+  const result = await set.apply([configMap('a'), hook], {}, { host: { signal: cancel.signal, progress } });
+  expect([result.status, result.states['Job/migrate']]).toEqual(['cancelled', 'failed']);
+  expect(result.text).not.toContain('It passed');
+});
+
+test('an edit during the retry of a re-creation is still held to the force rule', async () => {
+  const set = await newSet({ recreate: 'ConfigMap/*', 'force-conflicts': false });
+  await set.deploy([sealed('old')]);
+  const meddle = () => set.edit(sealed(''), { metadata: { labels: { tier: 'by-hand' } } }).then(() => 'reset');
+  await using proxy = await interfere(once(isWriteTo('sealed'), meddle));
+  const result = await set.apply([sealed('new')], proxy.inputs);
+  expect(result.outcomes['ConfigMap/sealed'].message).toContain('force-conflicts');
+  expect((await set.live(sealed(''))).metadata.labels).toEqual({ tier: 'by-hand' });
+});
+
+test('a rollback that cannot read an object does not claim that it was deleted', async () => {
+  const set = await newSet({ recreate: 'ConfigMap/*' });
+  await set.deploy([sealed('old')]);
+  let broken = false;
+  await using proxy = await interfere((request) => {
+    broken ||= isWriteTo('sealed')(request);
+    return broken && request.path.includes('/sealed') ? { status: 503 } : 'pass';
+  });
+  const result = await set.apply([sealed('new')], proxy.inputs);
+  expect(result.outcomes['ConfigMap/sealed'].message).toContain('may have been deleted');
+});
+
+test('a run that made its home and then could not lock does not say that nothing was written', async () => {
+  const home = `${await cluster.namespace()}-home`;
+  const set = await newSet({ namespace: home });
+  await using proxy = await interfere(refusing('secrets'));
+  const result = await set.apply([namespace(home), configMap('a')], proxy.inputs);
+  expect([result.status, result.states]).toEqual([
+    'failed',
+    { [`Namespace/${home}`]: 'applied', 'ConfigMap/a': 'skipped' },
+  ]);
+  expect(result.text).toContain('cannot be written');
+});
+
+test('a first install that is undone leaves no inventory, though the answer to its unlocking is lost', async () => {
+  const set = await newSet();
+  const isUnlocking = (request) => isWriteTo('fieldwise.shop')(request) && !request.body.includes('expires');
+  const lose = once(isUnlocking, () => 'lose-reply');
+  await using proxy = await interfere((request) => (isWriteTo('doomed')(request) ? { status: 403 } : lose(request)));
+  expect((await set.apply([configMap('a'), doomed], proxy.inputs)).status).toBe('rolled-back');
+  expect(await set.inventory()).toBeUndefined();
+});
+
+test('a rollback restores a field that only the earlier CRD has', async () => {
+  const set = await newSet();
+  const group = `${set.namespace}.faults.test`;
+  const version = (field) => [
+    widgetDefinition(group, { colour: { type: 'string' }, [field]: { type: 'integer' } }),
+    widget(group, 'w', { colour: 'red', [field]: 3 }),
+  ];
+  const snapshots = () => Promise.all(version('size').map(async (manifest) => snapshotOf(await set.live(manifest))));
+  await set.deploy(version('size'));
+  const before = await snapshots();
+  await using proxy = await interfere(refusing('doomed'));
+  const result = await set.apply([...version('replicas'), doomed], proxy.inputs);
+  expect(result.status, result.text).toBe('rolled-back');
+  expect(await snapshots()).toEqual(before);
+});

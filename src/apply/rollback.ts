@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { pinTo, replaceWith, setOwners } from '../kube/cluster.ts';
+import { CREATE_ONLY, pinTo, replaceWith, setOwners } from '../kube/cluster.ts';
 import { describe } from '../kube/reply.ts';
 import { sight } from '../kube/survey.ts';
 import { asNew } from '../model/body.ts';
@@ -80,7 +80,8 @@ async function resurrect(deploy: Deploy, trace: Trace, old: KubeObject): Remaind
   }
   const lingering = now && (await awaitGone(deploy, address, now.metadata.uid));
   if (lingering) return lingering;
-  const made = await deploy.cluster.write.create(address, asNew(old));
+  // Applied, so that it counts as the set's even if the run ends before its owners are back.
+  const made = await deploy.cluster.write.apply(address, withMetadata(asNew(old), CREATE_ONLY));
   if (!made.ok && !(made.uncertain && made.status === 409))
     return `It was deleted, and could not be created again: ${describe(made)}`;
   trace.made = { uid: made.ok ? made.object.metadata.uid : undefined };

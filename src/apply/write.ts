@@ -1,8 +1,11 @@
 import { CREATE_ONLY, pinTo, setOwners } from '../kube/cluster.ts';
 import { describe, type Failure, isMalformed, noAnswer, type Reply, silentWebhook } from '../kube/reply.ts';
 import { sight } from '../kube/survey.ts';
+import { withoutPaths } from '../model/body.ts';
+import { isEmptyMap, isList, type Json } from '../model/json.ts';
 import { type KubeObject, withMetadata } from '../model/object.ts';
 import { appliedBy, entriesOf, fieldsOf, fieldsOutside, withFields } from '../model/ownership.ts';
+import { child, type Path, setAt } from '../model/path.ts';
 import type { Write } from '../plan/item.ts';
 import { awaitGone } from './deletion.ts';
 import { ATTEMPTS, type Deploy, fail, RESTLESS, type Trace } from './deploy.ts';
@@ -48,12 +51,27 @@ async function recreate(deploy: Deploy, trace: Trace, write: Write, live: KubeOb
   return lingering ? noAnswer(lingering) : create(deploy, trace, write);
 }
 
+function pathOf(value: Json | undefined, [token, ...rest]: readonly string[]): Path {
+  if (token === undefined) return [];
+  const step = isList(value) ? Number(token) : token.replaceAll('~1', '/').replaceAll('~0', '~');
+  return [step, ...pathOf(child(value, step), rest)];
+}
+
+/** What `write.prepare` makes of an object. It stands in for the answer if that is lost. */
+function prepared(live: KubeObject, { prepare }: Write): KubeObject {
+  const object = prepare.reduce<Json | undefined>(
+    (now, { path, value }) => setAt(now, pathOf(now, path.split('/').slice(1)), value),
+    live,
+  ) as KubeObject;
+  // The server drops the map with its last annotation.
+  return isEmptyMap(object.metadata.annotations) ? withoutPaths(object, [['metadata', 'annotations']]) : object;
+}
+
 async function update({ cluster }: Deploy, trace: Trace, write: Write, live: KubeObject): Promise<Reply> {
   const { address } = trace.item.target;
   let before = live;
   if (write.prepare.length > 0) {
-    const expected = withMetadata(live, { managedFields: write.owners ?? entriesOf(live) });
-    const reply = await journalled(trace, live, expected, () =>
+    const reply = await journalled(trace, live, prepared(live, write), () =>
       cluster.write.patch(address, [pinTo(live), ...write.prepare]),
     );
     if (!reply.ok) return reply;
@@ -88,7 +106,9 @@ async function release({ cluster }: Deploy, trace: Trace, write: Write, written:
 /** Whether previewing the object again can get past this failure. */
 function callsForRecheck(failure: Failure): boolean {
   const moved = failure.status === 409 || failure.causes.some(({ field }) => field === 'metadata.uid');
-  return moved || failure.status === 404 || isMalformed(failure) || silentWebhook(failure) !== undefined;
+  // A patch that has landed no longer fits the object when it is sent again.
+  const repeated = failure.uncertain === true && failure.status === 422;
+  return moved || repeated || failure.status === 404 || isMalformed(failure) || silentWebhook(failure) !== undefined;
 }
 
 /** After a lost answer, the object as it now is tells whether the write landed. */

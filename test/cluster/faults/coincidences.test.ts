@@ -93,6 +93,32 @@ test('a first install that is undone leaves no inventory, though the answer to i
   expect(await set.inventory()).toBeUndefined();
 });
 
+test.each([
+  ['once', 'applied'],
+  ['for good', 'rolled-back'],
+])('an adoption survives the loss of the answer to its handover, %s', async (span, status) => {
+  const set = await newSet();
+  await set.kubectl(['apply'], configMap('adopted', { key: 'old' }));
+  await set.deploy([configMap('a')]);
+  const before = snapshotOf(await set.live(configMap('adopted')));
+  const isHandover = (request) => isWriteTo('adopted')(request) && request.body.includes('"remove"');
+  const lasting = (request) => (isHandover(request) ? { status: 503, landed: true } : 'pass');
+  await using proxy = await interfere(span === 'once' ? once(isHandover, () => 'lose-reply') : lasting);
+  const result = await set.apply([configMap('a', { key: 'new' }), configMap('adopted', { key: 'new' })], proxy.inputs);
+  expect(result.status, result.text).toBe(status);
+  if (status === 'rolled-back') expect(snapshotOf(await set.live(configMap('adopted')))).toEqual(before);
+});
+
+test('an object that a rollback brought back without its owners is still pruned later', async () => {
+  const set = await newSet({ recreate: 'ConfigMap/*' });
+  await set.deploy([sealed('old')]);
+  await using proxy = await interfere((request) =>
+    isWriteTo('doomed')(request) || request.body.includes('/metadata/managedFields') ? { status: 403 } : 'pass',
+  );
+  expect((await set.apply([sealed('new'), doomed], proxy.inputs)).states['ConfigMap/sealed']).toBe('not-undone');
+  expect((await set.plan([configMap('a')])).changes['ConfigMap/sealed']).toBe('delete');
+});
+
 test('a rollback restores a field that only the earlier CRD has', async () => {
   const set = await newSet();
   const group = `${set.namespace}.faults.test`;

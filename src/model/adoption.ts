@@ -1,9 +1,10 @@
 import { withSecretData } from './body.ts';
 import { decodeFields } from './fieldset.ts';
-import { get, isMap, type Json, keysOf, parseJson } from './json.ts';
+import { get, isList, isMap, type Json, keysOf, parseJson } from './json.ts';
 import { identityOf, type KubeObject, LAST_APPLIED, type ManagedFields, typeOf } from './object.ts';
 import { appliedBy, entriesOf, fieldsOutside, isApplier, managerOf, withFields } from './ownership.ts';
 import { type Path, printPath, startsWith, valueAt } from './path.ts';
+import { shapeOf, withItemKeys } from './shape.ts';
 
 const CLIENT_SIDE = 'kubectl-client-side-apply';
 
@@ -52,23 +53,38 @@ export function isCreatorAmong(live: KubeObject, entries: readonly ManagedFields
 function lastApplied(live: KubeObject): Json | undefined {
   try {
     const listed = parseJson(live.metadata.annotations?.[LAST_APPLIED] ?? '{}');
-    return isMap(listed) && live.kind === 'Secret' ? withSecretData(listed) : listed;
+    return isMap(listed) && live.kind === 'Secret'
+      ? withSecretData(listed)
+      : withItemKeys(listed, live, shapeOf(entriesOf(live)));
   } catch {
     return undefined;
   }
 }
 
-/** The fields of a predecessor that become the set's, and so go if the manifest lacks them. */
-export function inheritedFields(entry: ManagedFields, live: KubeObject, body: KubeObject): Path[] {
+/** The fields of a predecessor that become the set's, and so go if the manifest lacks them. `theirs` stay. */
+export function inheritedFields(
+  entry: ManagedFields,
+  live: KubeObject,
+  body: KubeObject,
+  theirs: readonly Path[],
+): Path[] {
   const listed = entry.manager === CLIENT_SIDE ? lastApplied(live) : live;
-  const paths = [...decodeFields(entry.fieldsV1)];
+  // An applier of `stringData` is recorded as owning that, though what it made is in `data`.
+  const paths = [...decodeFields(entry.fieldsV1)].map((path) =>
+    live.kind === 'Secret' && path[0] === 'stringData' ? path.with(0, 'data') : path,
+  );
   const parents = new Set(paths.map((path) => printPath(path.slice(0, -1))));
   return paths.filter((path) => {
     const [printed, value] = [printPath(path), valueAt(live, path)];
     if (value === undefined || path[2] === LAST_APPLIED) return false;
-    // Owning a map's members is enough. Owning the map too would sweep away members that nobody listed.
-    if (typeof path.at(-1) === 'string' && parents.has(printed)) return false;
-    if (valueAt(body, path) !== undefined) return true;
+    const wanted = valueAt(body, path);
+    // A map that stays is owned through its members, and owning it too would sweep away those that nobody listed.
+    if (typeof path.at(-1) === 'string' && parents.has(printed)) {
+      const isShared = (): boolean => path[0] === 'metadata' || theirs.some((field) => startsWith(field, path));
+      return wanted === undefined && valueAt(listed, path) !== undefined && !isShared();
+    }
+    // No apply owns an empty keyed list, so the server would take an inherited one for dropped.
+    if (wanted !== undefined) return !(isList(wanted) && wanted.length === 0);
     return printed !== '.spec.replicas' && valueAt(listed, path) !== undefined;
   });
 }

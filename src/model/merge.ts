@@ -1,4 +1,4 @@
-import { withNamedParents } from './fieldset.ts';
+import { fieldSet, withNamedParents } from './fieldset.ts';
 import { get, isList, isMap, type Json, keysOf, mapOf } from './json.ts';
 import type { KubeObject } from './object.ts';
 import { entriesOf } from './ownership.ts';
@@ -45,9 +45,13 @@ function merge(live: Json | undefined, wanted: Json | undefined, shape: Shape | 
 
 /** Of the `owned` fields, those that an apply of `body` removes: it no longer has them, and no other owner does. */
 export function staleFields(body: KubeObject, owned: readonly Path[], others: readonly Path[]): Path[] {
-  const held = withNamedParents(others);
+  const [members, direct, implied] = [fieldSet(owned), fieldSet(others), withNamedParents(others)];
+  // An applier owns a map beside its members only where no schema names it. Others' members do not keep that alive.
+  const parents = fieldSet(owned.map((path) => path.slice(0, -1)));
+  const isHeld = (printed: string): boolean =>
+    (members.has(printed) && parents.has(printed) ? direct : implied).has(printed);
   return [...withNamedParents(owned)]
-    .filter(([printed, path]) => !held.has(printed) && valueAt(body, path) === undefined)
+    .filter(([printed, path]) => !isHeld(printed) && valueAt(body, path) === undefined)
     .map(([, path]) => path);
 }
 
@@ -55,4 +59,12 @@ export function staleFields(body: KubeObject, owned: readonly Path[], others: re
 export function mergeLocally(live: KubeObject, body: KubeObject, stale: readonly Path[]): KubeObject {
   const merged = merge(live, body, shapeOf(entriesOf(live)));
   return stale.reduce((rest, path) => setAt(rest, path, undefined), merged) as KubeObject;
+}
+
+/** The maps and lists that stay in `merged` and lose all their members as `stale`, each with its empty value. */
+export function emptiedBy(merged: KubeObject, stale: readonly Path[]): { path: Path; value: Json }[] {
+  return [...fieldSet(stale.map((path) => path.slice(0, -1))).values()].flatMap((path) => {
+    const value = valueAt(merged, path);
+    return (isMap(value) || isList(value)) && Object.keys(value).length === 0 ? [{ path, value }] : [];
+  });
 }

@@ -1,5 +1,5 @@
 import { decodeStep } from './fieldset.ts';
-import { isList, isMap, type Json, type JsonMap, mapOf } from './json.ts';
+import { equal, get, isList, isMap, type Json, type JsonMap, keysOf, mapOf } from './json.ts';
 import type { ManagedFields } from './object.ts';
 import { keyField, printPath, type Step } from './path.ts';
 
@@ -44,4 +44,36 @@ export function itemsOf(list: Json | undefined, shape: Shape | undefined): Map<s
     items.set(printPath([step]), { step, value });
   }
   return items.size === (list?.length ?? 0) ? items : undefined;
+}
+
+/**
+ * `value` with the key fields that its list items leave to a default, without which no path finds them. They are
+ * taken from the items of `model`, an object that the server has filled in. Any that it cannot supply stay absent.
+ */
+export function withItemKeys(value: Json | undefined, model: Json | undefined, shape?: Shape): Json | undefined {
+  if (!shape) return value;
+  if (isMap(value))
+    return mapOf(keysOf(value), (key) => withItemKeys(value[key], get(model, key), shape.fields.get(key)));
+  const { keys = [] } = shape;
+  if (!isList(value) || !isList(model) || keys.length === 0) return value;
+  const given = (item: Json): string[] => keys.filter((key) => keyField(item, key) !== undefined);
+  const fits = (item: Json, twin: Json): boolean =>
+    given(item).every((key) => equal(keyField(item, key), keyField(twin, key)));
+  const complete = value.filter((item) => given(item).length === keys.length);
+  return value.map((item) => {
+    if (!isMap(item)) return item;
+    const isPartial = !complete.includes(item);
+    const twin = model.find((found) => fits(item, found) && !(isPartial && complete.some((own) => fits(own, found))));
+    const filled = isPartial ? { ...mapOf(keys, (key) => get(twin, key)), ...item } : item;
+    return withItemKeys(filled, twin, shape.item) ?? item;
+  });
+}
+
+/** Whether an item of a keyed list in `value` leaves a key field to its default. */
+export function lacksItemKeys(value: Json | undefined, shape?: Shape): boolean {
+  if (!shape) return false;
+  if (!isList(value)) return keysOf(value).some((key) => lacksItemKeys(get(value, key), shape.fields.get(key)));
+  return value.some(
+    (item) => shape.keys?.some((key) => keyField(item, key) === undefined) || lacksItemKeys(item, shape.item),
+  );
 }

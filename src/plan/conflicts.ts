@@ -1,13 +1,17 @@
 import type { Cluster } from '../kube/cluster.ts';
 import type { Failure } from '../kube/reply.ts';
-import { decodeFields } from '../model/fieldset.ts';
-import { equal } from '../model/json.ts';
+import { decodeFields, fieldSet } from '../model/fieldset.ts';
+import { equal, isList, isMap } from '../model/json.ts';
 import type { KubeObject, ManagedFields } from '../model/object.ts';
 import { entriesOf, losses } from '../model/ownership.ts';
 import { type Path, printPath, printServerPath, startsWith, valueAt } from '../model/path.ts';
 import type { Conflict } from '../model/plan.ts';
 import type { Intent } from './intent.ts';
 import type { Target } from './target.ts';
+
+function owned(entry: ManagedFields): { entry: ManagedFields; path: Path }[] {
+  return [...decodeFields(entry.fieldsV1)].map((path) => ({ entry, path }));
+}
 
 function conflictOf(
   owner: Partial<ManagedFields> & { manager: string },
@@ -31,8 +35,6 @@ export async function conflictsOf(
   result: KubeObject | undefined,
   after: KubeObject,
 ): Promise<Conflict[] | Failure> {
-  const owned = (entry: ManagedFields): { entry: ManagedFields; path: Path }[] =>
-    [...decodeFields(entry.fieldsV1)].map((path) => ({ entry, path }));
   const unrecorded = entriesOf(live).length === 0;
   if (!unrecorded && (result ? losses(others, result) : others).length === 0) return [];
 
@@ -47,36 +49,42 @@ export async function conflictsOf(
     const found = candidates.get(field) ?? [];
     const owner = found.find(({ entry }) => entry.manager === manager && others.includes(entry))?.entry;
     if (!owner && predecessors.some((entry) => entry.manager === manager)) return [];
-    return [conflictOf(owner ?? { manager }, found[0]?.path ?? field.slice(1).split('.'), live, after)];
+    const conflict = conflictOf(owner ?? { manager }, found[0]?.path ?? field.slice(1).split('.'), live, after);
+    // The server also objects to "0.5" over "500m", and to [] over a list that it stored as nothing. That takes
+    // nothing from anyone. But a path in another version's terms has no value here, and may hide a real change.
+    const isComparable = conflict.before !== undefined || owner?.apiVersion === live.apiVersion;
+    return isComparable && equal(conflict.before, conflict.after) ? [] : [conflict];
   });
   const taken = others
     .flatMap(owned)
     .filter(({ path }) => seized.some((field) => startsWith(path, field)))
     .map(({ entry, path }) => conflictOf(entry, path, live, after));
-  // The server also objects to "0.5" over "500m", which takes nothing from anyone.
-  const real = [...refused, ...taken].filter(
-    (found) => found.before === undefined || !equal(found.before, found.after),
-  );
+  const real = [...refused, ...taken];
   return [...new Map(real.map((found) => [`${found.manager} ${printPath(found.path)}`, found])).values()];
 }
 
-/** Other managers' data that goes with a list item that the manifest drops. The server calls that no conflict. */
+/**
+ * Other managers' data that goes with a list item that the manifest drops, or that the server clears, as it does a
+ * node port when a Service changes type. It calls neither a conflict, and the second stays in `managedFields`.
+ */
 export function collateralOf(
   live: KubeObject,
   result: KubeObject,
   others: readonly ManagedFields[],
   conflicts: readonly Conflict[],
 ): string[] {
-  const gone = losses(others, result).filter(
+  const scalars = others
+    .flatMap(owned)
+    .filter(({ path }) => !isMap(valueAt(live, path)) && !isList(valueAt(live, path)));
+  const gone = [...losses(others, result), ...scalars].filter(
     ({ path }) =>
       valueAt(live, path) !== undefined &&
       valueAt(result, path) === undefined &&
       !conflicts.some((conflict) => startsWith(path, conflict.path)),
   );
   return [...Map.groupBy(gone, ({ entry }) => entry.manager)].map(([manager, lost]) => {
-    const outermost = lost.filter(
-      ({ path }) => !lost.some((other) => other.path !== path && startsWith(path, other.path)),
-    );
-    return `This also removes what ${manager} set: ${outermost.map(({ path }) => printPath(path)).join(', ')}.`;
+    const paths = [...fieldSet(lost.map(({ path }) => path)).values()];
+    const outermost = paths.filter((path) => !paths.some((other) => other !== path && startsWith(path, other)));
+    return `This also removes what ${manager} set: ${outermost.map(printPath).join(', ')}.`;
   });
 }

@@ -12,7 +12,7 @@ export interface Trial {
 }
 
 /** The fields that the server objects to and whose value in `body` passes `test`. */
-export function blamed(failure: Failure, body: KubeObject, test: (value: Json | undefined) => boolean): Path[] {
+function blamed(failure: Failure, body: KubeObject, test: (value: Json | undefined) => boolean): Path[] {
   return fieldCauses(failure).flatMap(({ field }) => {
     const path = findField(body, field);
     return path && test(valueAt(body, path)) ? [path] : [];

@@ -3,12 +3,14 @@ import { blockingDefaults, handOver, inheritedFields, isCreatorAmong, predecesso
 import { withoutPaths } from '../model/body.ts';
 import { decodeFields } from '../model/fieldset.ts';
 import { keysOf } from '../model/json.ts';
-import { staleFields } from '../model/merge.ts';
+import { mergeLocally, staleFields } from '../model/merge.ts';
 import { identityOf, type KubeObject, keyOf, LAST_APPLIED, type ManagedFields, typeOf } from '../model/object.ts';
 import { appliedBy, entriesOf, fieldsOf, otherSets } from '../model/ownership.ts';
 import { type Path, pointerTo, printPath, valueAt } from '../model/path.ts';
+import { lacksItemKeys, shapeOf, withItemKeys } from '../model/shape.ts';
 import { REPLICAS, restate, type Yield } from '../model/yielding.ts';
 import { standingYields } from './item.ts';
+import { previewSuccessor } from './recreation.ts';
 import type { Scene } from './scene.ts';
 import { scaledBy, type Target } from './target.ts';
 
@@ -27,8 +29,8 @@ export interface Intent {
   readonly owners?: readonly ManagedFields[];
   /** Whether the handover makes the apply remove more than a dry run of it can show. */
   readonly removesMore: boolean;
-  /** All that the apply removes, after the handover. */
-  stale(): Path[];
+  /** What an apply of `sent` comes to after the handover, before defaults, and all that it removes. */
+  merge(sent: KubeObject): { merged: KubeObject; stale: Path[] };
   readonly created: boolean;
   readonly circumstantial: boolean;
   readonly notes: readonly string[];
@@ -87,6 +89,19 @@ function isCreator(
   return (adopts || entry?.created || target.id.namespace === scene.home) && isCreatorAmong(live, own);
 }
 
+/** Fills in the list keys that a body leaves to a schema's defaults, which only the server knows. */
+async function keyFiller(scene: Scene, target: Target, live: KubeObject): Promise<(body: KubeObject) => KubeObject> {
+  const shape = mayBeCustom(target) ? shapeOf(entriesOf(live)) : undefined;
+  if (!lacksItemKeys(target.body, shape)) return (body) => body;
+  const model = (await previewSuccessor(scene, target)) ?? live;
+  return (body) => withItemKeys(body, model, shape) as KubeObject;
+}
+
+/** A CRD's group must have a dot. The few built-in kinds that pass too come to no harm by it. */
+export function mayBeCustom({ id }: Target): boolean {
+  return id.group.includes('.');
+}
+
 export async function intentOf(scene: Scene, target: Target, live: KubeObject): Promise<Intent> {
   const { manager } = scene.cluster;
   const [applied, entry] = [appliedBy(live, manager), scene.entries.get(target.key)];
@@ -104,7 +119,15 @@ export async function intentOf(scene: Scene, target: Target, live: KubeObject): 
     seized.map((path) => path.slice(0, -1)),
   );
 
-  const gained = predecessors.flatMap((found) => inheritedFields(found, live, body));
+  const keyed = await keyFiller(scene, target, live);
+  const gained = predecessors.flatMap((found) =>
+    inheritedFields(
+      found,
+      live,
+      keyed(body),
+      others.flatMap((e) => [...decodeFields(e.fieldsV1)]),
+    ),
+  );
   const owners =
     predecessors.length + seized.length > 0 ? handOver(live, manager, predecessors, gained, seized) : undefined;
   const theirs = (): Path[] =>
@@ -125,8 +148,11 @@ export async function intentOf(scene: Scene, target: Target, live: KubeObject): 
       ...(owners ? [setOwners(owners)] : []),
       ...(dropsAnnotation ? [{ op: 'remove', path: pointerTo(live, annotation) } as const] : []),
     ],
-    removesMore: owners !== undefined && staleFields(body, [...gained, ...seized], theirs()).length > 0,
-    stale: () => staleFields(body, [...decodeFields(applied?.fieldsV1), ...gained, ...seized], theirs()),
+    removesMore: owners !== undefined && staleFields(keyed(body), [...gained, ...seized], theirs()).length > 0,
+    merge(sent: KubeObject): { merged: KubeObject; stale: Path[] } {
+      const stale = staleFields(keyed(sent), [...decodeFields(applied?.fieldsV1), ...gained, ...seized], theirs());
+      return { merged: mergeLocally(live, keyed(sent), stale), stale };
+    },
     created: isCreator(scene, target, live, own, adopted.length > 0),
     circumstantial: passing.length > 0,
     notes: [

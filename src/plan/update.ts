@@ -1,18 +1,18 @@
-import { type Operation, replaceWith } from '../kube/cluster.ts';
-import { describe, type Failure, fieldCauses, isMalformed, type Reply } from '../kube/reply.ts';
+import { type Operation, replaceWith, setOwners } from '../kube/cluster.ts';
+import { describe, type Failure, fieldCauses, isMalformed } from '../kube/reply.ts';
 import { asNew } from '../model/body.ts';
 import { diff } from '../model/diff.ts';
 import { withoutInventions } from '../model/invention.ts';
-import { equal, isEmptyMap, keysOf } from '../model/json.ts';
-import { mergeLocally } from '../model/merge.ts';
+import { equal, isMap } from '../model/json.ts';
+import { emptiedBy } from '../model/merge.ts';
 import type { KubeObject } from '../model/object.ts';
-import { appliedBy, entriesOf, fieldsOutside } from '../model/ownership.ts';
-import { pointerTo, printPath, valueAt } from '../model/path.ts';
+import { appliedBy, entriesOf, fieldsOutside, isApplier, withFields } from '../model/ownership.ts';
+import { pointerTo, printPath } from '../model/path.ts';
 import type { FieldChange, ObjectPlan } from '../model/plan.ts';
 import { collateralOf, conflictsOf } from './conflicts.ts';
 import { creation } from './creation.ts';
-import { blamed, type Trial, warningsOf } from './dry-run.ts';
-import { type Intent, intentOf } from './intent.ts';
+import { type Trial, warningsOf } from './dry-run.ts';
+import { type Intent, intentOf, mayBeCustom } from './intent.ts';
 import { failedItem, type Item, isUntouched, planOf, untouchedItem } from './item.ts';
 import { isImmutableChange, previewSuccessor, recreationBar } from './recreation.ts';
 import { excuseFor, explain } from './refusal.ts';
@@ -28,8 +28,8 @@ interface Case {
   readonly intent: Intent;
 }
 
-function merged({ live, intent }: Case): KubeObject {
-  return mergeLocally(live, intent.body, intent.stale());
+function merged({ intent }: Case): KubeObject {
+  return intent.merge(intent.body).merged;
 }
 
 function changes({ live, intent }: Case, result: KubeObject, from = live): FieldChange[] {
@@ -57,7 +57,7 @@ async function update(
   const fields = changes(subject, result);
   const asked = await conflictsOf(scene.cluster, target, live, intent, answered ? result : undefined, result);
   if ('ok' in asked) return failedItem(target, describe(asked), {}, live);
-  const collateral = answered ? collateralOf(live, result, intent.others, asked) : [];
+  const collateral = answered && fields.length > 0 ? collateralOf(live, result, intent.others, asked) : [];
   const notes = [...intent.notes, ...collateral, ...(plan.notes ?? [])];
   const changed = fields.length + asked.length > 0 || plan.checked === 'none';
   const { body, prepare, owners, yields, created, circumstantial } = intent;
@@ -101,12 +101,23 @@ async function refused(subject: Case, failure: Failure): Promise<Item> {
   return failedItem(target, describe(failure) + hint, { checked: 'server' }, live);
 }
 
-/** A custom resource's map that loses its last key turns to null, and is refused, unless it is emptied beforehand. */
-function emptying({ live, intent }: Case, reply: Reply): Operation[] {
-  const paths = reply.ok ? [] : blamed(reply, intent.body, isEmptyMap);
-  return paths
-    .filter((path) => keysOf(valueAt(live, path)).length > 0)
-    .map((path) => ({ op: 'replace', path: pointerTo(live, path), value: {} }));
+/**
+ * A map or list that loses its last member to an apply turns to null, or goes though the manifest has it. Built-in
+ * kinds read that as empty, and custom ones do not. So it is emptied beforehand, and the set gives up the members,
+ * which a default could otherwise put back for the apply to remove.
+ */
+function withEmptying({ scene, target, live, intent }: Case): Intent {
+  if (!mayBeCustom(target)) return intent;
+  const { merged, stale } = intent.merge(intent.body);
+  const emptied = emptiedBy(merged, stale).filter(({ path }) => path[0] !== 'metadata');
+  if (emptied.length === 0) return intent;
+  const paths = emptied.map(({ path }) => path);
+  const maps = emptied.flatMap(({ path, value }) => (isMap(value) ? [path] : []));
+  const owners = (intent.owners ?? entriesOf(live)).flatMap((entry) =>
+    isApplier(entry, scene.cluster.manager) ? withFields(entry, [...fieldsOutside(entry, paths), ...maps]) : entry,
+  );
+  const emptying = emptied.map(({ path, value }): Operation => ({ op: 'replace', path: pointerTo(live, path), value }));
+  return { ...intent, owners, removesMore: true, prepare: [...intent.prepare, setOwners(owners), ...emptying] };
 }
 
 /** Previews an object that exists. Nothing, if it has changed since it was read. */
@@ -118,12 +129,11 @@ export async function previewUpdate(
 ): Promise<Item | undefined> {
   const meant = await intentOf(scene, target, live);
   const { body, reply: direct } = await ask(meant.body);
-  const emptied = emptying({ scene, target, live, intent: meant }, direct);
-  const intent = { ...meant, body, prepare: [...meant.prepare, ...emptied] };
+  const intent = withEmptying({ scene, target, live, intent: { ...meant, body } });
   const subject = { scene, target, live, intent };
 
   // No dry run of an apply can see past a patch that must come first, so the merge is made here and sent whole.
-  const emulated = (meant.removesMore || emptied.length > 0) && (direct.ok || direct.status === 422);
+  const emulated = intent.removesMore && (direct.ok || direct.status === 422);
   const reply = emulated ? await scene.cluster.dry.patch(target.address, replaceWith(merged(subject))) : direct;
   if (reply.ok ? reply.object.metadata.resourceVersion !== live.metadata.resourceVersion : reply.status === 409) {
     return undefined;

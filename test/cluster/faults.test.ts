@@ -5,7 +5,7 @@ import { FAULTS } from './faults/faults.ts';
 import { playRound } from './faults/round.ts';
 
 const NAMES = Object.keys(FAULTS);
-const { FIELDWISE_SEED: seed = '1', FIELDWISE_ROUNDS = 2 * NAMES.length, FIELDWISE_ROUND } = process.env;
+const { FIELDWISE_SEED: seed = '1', FIELDWISE_ROUNDS = 3 * NAMES.length, FIELDWISE_ROUND } = process.env;
 const rounds = FIELDWISE_ROUND ? [Number(FIELDWISE_ROUND)] : [...Array(Number(FIELDWISE_ROUNDS)).keys()];
 
 /** A round gives up its place once it only waits, so a dead run's lock holds up no other. */

@@ -3,16 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Manner, WritableCluster } from '../kube/cluster.ts';
 import { fitsItsSecret } from '../kube/inventory.ts';
 import { type Lock, lock } from '../kube/lock.ts';
-import { type Identity, nameOf, namespaceKey } from '../model/object.ts';
-import type { ObjectOutcome, Outcome } from '../model/outcome.ts';
+import type { Inventory } from '../model/inventory.ts';
+import { nameOf, namespaceKey } from '../model/object.ts';
+import type { Outcome } from '../model/outcome.ts';
 import type { Provenance } from '../model/settings.ts';
 import { Stop } from '../model/stop.ts';
+import { accountOf } from './account.ts';
+import { carryOut, type Ending, failure } from './course.ts';
 import { type Deploy, traceOf } from './deploy.ts';
-import { runHooks } from './hooks.ts';
-import { type Farewell, prune } from './prune.ts';
+import type { Farewell } from './prune.ts';
 import { closingRecord, openingRecord } from './record.ts';
-import { rollBack } from './rollback.ts';
-import { writeStages } from './stages.ts';
 import { writeObject } from './write.ts';
 
 export interface Order extends Pick<Deploy, 'settings' | 'blueprint' | 'signal' | 'objection' | 'progress'> {
@@ -21,83 +21,42 @@ export interface Order extends Pick<Deploy, 'settings' | 'blueprint' | 'signal' 
   connect(manner: Manner): WritableCluster;
 }
 
-type Ending = Pick<Outcome, 'status' | 'reasons'> & { readonly undone?: boolean };
+type Executed = Omit<Outcome, 'unreviewed'>;
 
-/** How long requests in flight get to come back after a cancellation. GitHub kills the job ten seconds in. */
-const LAST_ANSWERS = 1500;
+/** After a cancellation, how long writes in flight get to come back, and then the record. GitHub kills at ten seconds. */
+const [LAST_ANSWERS, LAST_RECORD] = [1500, 3000];
+const CANCELLED: Ending = {
+  status: 'cancelled',
+  reasons: ['The run was cancelled. What was written stays, and the next run completes it.'],
+};
 
-async function finishRename({ cluster, blueprint }: Deploy): Promise<boolean> {
-  const replies = blueprint.grounds.inherited.map(({ address, secret }) =>
-    cluster.write.delete(address, { uid: secret?.metadata.uid }),
-  );
-  return (await Promise.all(replies)).every((reply) => reply.ok || reply.status === 404);
+/** The work's result or, if the signal has been aborted and `grace` has passed, `otherwise`. */
+function unlessStopped<T>(signal: AbortSignal, grace: number, work: Promise<T>, otherwise: T): Promise<T> {
+  const stopped = signal.aborted ? Promise.resolve() : once(signal, 'abort');
+  return Promise.race([work, stopped.then(() => sleep(grace, otherwise, { ref: false }))]);
 }
 
-async function carryOut(deploy: Deploy, farewells: readonly Farewell[]): Promise<Ending> {
-  const setback = await writeStages(deploy);
-  if (setback) {
-    const what = setback === 'error' ? 'The apply failed' : 'Not everything became healthy';
-    const { rollback } = deploy.settings;
-    if (deploy.signal.aborted || !(rollback === 'on-unhealthy' || (rollback === 'on-error' && setback === 'error'))) {
-      return {
-        status: 'failed',
-        reasons: [`${what}. What was written stays, as rollback is ${rollback}, and nothing was pruned.`],
-      };
+/** Makes the inventory's namespace if need be, and takes the lock. Nothing if another run got there first. */
+async function begin(order: Order, deploy: Deploy, opening: Inventory): Promise<Lock | Ending | undefined> {
+  const { grounds, scene } = order.blueprint;
+  const home = grounds.homeIsMissing ? deploy.traces.get(namespaceKey(scene.home)) : undefined;
+  try {
+    if (!fitsItsSecret(opening)) throw new Stop("The set's inventory would not fit in a Secret. Split the set in two.");
+    if (home && !(await writeObject(deploy, home))) {
+      return order.signal.aborted ? CANCELLED : failure(`${nameOf(home.item.target.id)} could not be created.`);
     }
-    await rollBack(deploy);
-    const states = [...deploy.traces.values()].map(({ state }) => state);
-    const left = states.filter((state) => state === 'not-undone').length;
-    if (left > 0)
-      return {
-        status: 'failed',
-        undone: true,
-        reasons: [`${what}, and was rolled back except for ${left} object${left === 1 ? '' : 's'}.`],
-      };
-    if (!states.includes('rolled-back'))
-      return { status: 'failed', undone: true, reasons: [`${what}, and nothing was changed.`] };
-    return { status: 'rolled-back', undone: true, reasons: [`${what}, and every write was undone.`] };
+    return await lock(order.connect({ urgent: true }), grounds.stored, opening, order.lease);
+  } catch (error) {
+    if (!(error instanceof Stop)) throw error;
+    return { status: home?.made ? 'failed' : 'refused', reasons: [error.message] };
   }
-  const stands = 'The objects that were applied stay, and the next run tries again.';
-  if (!(await runHooks(deploy, deploy.blueprint.hooks.post))) {
-    return { status: 'failed', reasons: [`A post-hook failed, so nothing was pruned. ${stands}`] };
-  }
-  if (!(await prune(deploy, farewells)))
-    return { status: 'failed', reasons: [`Not everything could be pruned. ${stands}`] };
-  if (!(await finishRename(deploy)))
-    return { status: 'failed', reasons: [`The earlier name's inventory could not be deleted. ${stands}`] };
-  return { status: 'applied', reasons: [] };
-}
-
-function inDoubt(id: Identity, message: string | undefined): ObjectOutcome {
-  const doubt = 'It was being written when the run stopped, so it may be in either state.';
-  return { id, state: 'failed', message: [message, doubt].filter(Boolean).join(' ') };
-}
-
-function objectsOf({ traces, blueprint }: Deploy, farewells: readonly Farewell[]): ObjectOutcome[] {
-  const planned = new Set(
-    [...blueprint.items, ...blueprint.hooks.items]
-      .filter(({ plan }) => plan.action !== 'unchanged')
-      .map(({ target }) => target.key),
-  );
-  return [
-    ...[...traces.values()].flatMap(({ item, state, health, message, dirty, settled }): ObjectOutcome[] => {
-      const { id, key } = item.target;
-      if (dirty && state !== 'not-undone') return [inDoubt(id, message)];
-      if (!planned.has(key) && !health && !message && item.plan.action === 'unchanged') return [];
-      return [{ id, state: settled && state === 'skipped' ? 'applied' : state, health, message }];
-    }),
-    ...farewells.flatMap(({ removal: { entry, fate, plan }, state, message, dirty }) => {
-      if (dirty) return [inDoubt(entry.id, message)];
-      return plan && (fate === 'delete' || fate === 'release') ? [{ id: entry.id, state, message }] : [];
-    }),
-  ];
 }
 
 /**
  * Carries out a plan that has passed. It decides nothing itself, and always says where each object was left.
- * Returns nothing, having written nothing, if another run has touched the inventory since the plan read it.
+ * Returns nothing if another run has touched the inventory since the plan read it.
  */
-export async function execute(order: Order): Promise<Omit<Outcome, 'unreviewed'> | undefined> {
+export async function execute(order: Order): Promise<Executed | undefined> {
   const { blueprint, provenance, connect } = order;
   const traces = new Map(
     [...blueprint.items, ...blueprint.hooks.items].map((item) => [item.target.key, traceOf(item)]),
@@ -105,54 +64,26 @@ export async function execute(order: Order): Promise<Omit<Outcome, 'unreviewed'>
   const farewells = blueprint.removals.map((removal): Farewell => ({ removal, state: 'skipped', gone: false }));
   const unlocked: Deploy = { ...order, traces, written: new Set(), cluster: connect({ signal: order.signal }) };
   const opening = openingRecord(unlocked, provenance);
-  if (!fitsItsSecret(opening)) throw new Stop("The set's inventory would not fit in a Secret. Split the set in two.");
-
-  const home = blueprint.grounds.homeIsMissing ? traces.get(namespaceKey(blueprint.scene.home)) : undefined;
-  const failedEarly = (reason: string): Omit<Outcome, 'unreviewed'> => ({
-    status: order.signal.aborted ? 'cancelled' : 'failed',
-    reasons: [reason],
-    objects: objectsOf(unlocked, farewells),
-  });
-  if (home && !(await writeObject(unlocked, home))) {
-    return failedEarly(`${nameOf(home.item.target.id)} could not be created.`);
-  }
-  let held: Lock | undefined;
-  try {
-    held = await lock(connect({ urgent: true }), blueprint.grounds.stored, opening, order.lease);
-  } catch (error) {
-    // A Stop is reported as a refusal, which says that nothing was written.
-    if (home && error instanceof Stop) return failedEarly(error.message);
-    throw error;
-  }
-  if (!held) return undefined;
+  const held = await unlessStopped(order.signal, LAST_ANSWERS, begin(order, unlocked, opening), CANCELLED);
+  if (!held || 'status' in held)
+    return held && { ...held, objects: held.status === 'refused' ? [] : accountOf(unlocked, farewells) };
 
   const signal = AbortSignal.any([order.signal, held.lost]);
   const deploy: Deploy = { ...unlocked, signal, cluster: connect({ signal }) };
-  const stopped = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() =>
-    sleep(LAST_ANSWERS, undefined, { ref: false }),
-  );
-  const finished = await Promise.race([
-    carryOut(deploy, farewells).catch((error: Error): Ending => ({ status: 'failed', reasons: [error.message] })),
-    stopped,
-  ]);
-  let ending: Ending = finished ?? { status: 'failed', reasons: [] };
+  const course = carryOut(deploy, farewells).catch((error: Error) => failure(error.message));
+  let ending = await unlessStopped(signal, LAST_ANSWERS, course, CANCELLED);
   if (signal.aborted && ending.status !== 'applied') {
-    const why = order.signal.aborted ? 'The run was cancelled' : 'The run could not renew its lock, so it stopped';
-    ending = {
-      status: order.signal.aborted ? 'cancelled' : 'failed',
-      reasons: [`${why}. What was written stays, and the next run completes it.`],
-    };
+    const lapsed =
+      'The run could not renew its lock, so it stopped. What was written stays, and the next run completes it.';
+    ending = order.signal.aborted ? CANCELLED : failure(lapsed);
   }
 
-  const objects = objectsOf(deploy, farewells);
-  const closing = closingRecord(deploy, opening, farewells, ending.undone === true);
-  const fault = await held.release(
-    closing && ending.status === 'applied' ? { ...closing, inherits: undefined } : closing,
-  );
-  if (!fault) return { status: ending.status, reasons: ending.reasons, objects };
-  return {
-    status: ending.status === 'applied' ? 'failed' : ending.status,
-    reasons: [...ending.reasons, fault],
-    objects,
-  };
+  const { status, reasons, undone = false } = ending;
+  const objects = accountOf(deploy, farewells);
+  const closing = closingRecord(deploy, opening, farewells, undone);
+  const recording = held.release(closing && status === 'applied' ? { ...closing, inherits: undefined } : closing);
+  const late = 'There was no time to record the result in the inventory. The next run checks these objects again.';
+  const fault = await unlessStopped(order.signal, LAST_RECORD, recording, late);
+  if (!fault) return { status, reasons, objects };
+  return { status: status === 'applied' ? 'failed' : status, reasons: [...reasons, fault], objects };
 }

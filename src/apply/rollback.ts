@@ -9,7 +9,7 @@ import { definitionKey, type KubeObject, namespaceKey, withMetadata } from '../m
 import { isFoundation, stagesOf, tierOf } from '../model/order.ts';
 import { appliedBy, entriesOf, haveSameOwners } from '../model/ownership.ts';
 import { type Path, printPath } from '../model/path.ts';
-import { claimOn, protectionOf } from '../model/protection.ts';
+import { claimOn, contributorTo, protectionOf } from '../model/protection.ts';
 import { revert } from '../model/reversal.ts';
 import { awaitGone, erase } from './deletion.ts';
 import { ATTEMPTS, type Deploy, PARALLEL, polling, RESTLESS, type Trace } from './deploy.ts';
@@ -62,8 +62,10 @@ async function unmake(deploy: Deploy, { item: { target }, made }: Trace, othersR
   if (!seen.ok) return describe(seen);
   const now = seen.object;
   if (!now || !(made?.uid ? made.uid === now.metadata.uid : appliedBy(now, deploy.cluster.manager))) return undefined;
+  const contributor = contributorTo(now, guard);
   const bar =
     claimOn(now, true, guard) ??
+    (contributor && `${contributor} has changed it since`) ??
     protectionOf(target.id, guard) ??
     (target.key === namespaceKey(home) ? "it is the home of the set's inventory" : undefined) ??
     (isFoundation(target.id) && othersRemain ? 'it may hold objects that could not be undone' : undefined);

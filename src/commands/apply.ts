@@ -40,7 +40,6 @@ async function attempt(
   const { plan } = blueprint;
   const notShown = unshown(session, review, plan);
   const reasons = refusalsOf(session, blueprint, notShown);
-  const refusal = (reasons: readonly string[]) => ({ status: 'refused', reasons, objects: [] }) as const;
   const scrub = scrubber(plan.witnessed, settings.mask);
   const objection = (object: ObjectPlan, earlier: ObjectPlan): string | undefined => {
     // What it was going to do has been judged already, so only what goes beyond that is new.
@@ -53,14 +52,11 @@ async function attempt(
   };
   const outcome =
     reasons.length > 0
-      ? refusal(reasons)
+      ? ({ status: 'refused', reasons, objects: [] } as const)
       : await execute({
           ...{ settings, blueprint, objection, signal: host.signal, provenance: host.provenance, lease: timing.lease },
           connect: (manner) => writable(client, blueprint.scene.cluster.manager, manner),
           progress: (line) => host.progress(scrub(line)),
-        }).catch((error: unknown) => {
-          if (error instanceof Stop) return refusal([error.message]);
-          throw error;
         });
   return outcome && { command: 'apply', subject, plan, outcome: { ...outcome, unreviewed: notShown } };
 }

@@ -29,19 +29,18 @@ export function isLocked(cluster: Cluster, { secret }: Stored): boolean {
   return field(secret, 'holder') !== undefined && expires > cluster.now();
 }
 
-/** Waits until no live run holds the lock. Returns whether that happened by the deadline. */
+/** Waits until no live run holds the lock, or until the deadline. */
 export async function awaitUnlocked(
   cluster: Cluster,
   stored: Stored,
   deadline: number,
   signal: AbortSignal,
-): Promise<boolean> {
+): Promise<void> {
   for (let now = stored, pause = 100; isLocked(cluster, now); pause = Math.min(pause * 1.5, 2000)) {
-    if (signal.aborted || Date.now() > deadline) return false;
+    if (signal.aborted || Date.now() > deadline) return;
     await sleep(pause);
     now = await readInventory(cluster, stored.set, stored.address.namespace);
   }
-  return true;
 }
 
 /** Takes the lock and stores `inventory`. Nothing if another run has written since `stored` was read. */

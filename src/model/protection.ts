@@ -1,3 +1,4 @@
+import { decodeFields } from './fieldset.ts';
 import { dig, listAt, textAt } from './json.ts';
 import {
   CRD,
@@ -10,8 +11,8 @@ import {
   namespaceKey,
   typeOf,
 } from './object.ts';
-import { otherSets } from './ownership.ts';
-import { descendants } from './path.ts';
+import { entriesOf, otherSets } from './ownership.ts';
+import { descendants, type Path } from './path.ts';
 import { keptBy } from './rules.ts';
 import { PROTECTED_KINDS } from './settings.ts';
 
@@ -64,4 +65,19 @@ export function dependencies(
     for (const key of [...keys, ...(body ? volumesOf(body) : [])]) if (!needs.has(key)) needs.set(key, nameOf(id));
   }
   return needs;
+}
+
+/** Who has put something of their own into an object. Controllers' bookkeeping and injected CAs do not count. */
+export function contributorTo(live: KubeObject, { managers }: Guard): string | undefined {
+  const isBookkeeping = (path: Path): boolean =>
+    path[0] === 'metadata' || path[0] === 'status' || path.at(-1) === 'caBundle';
+  return entriesOf(live).find(({ manager, subresource, fieldsV1 }) => {
+    if (
+      subresource ||
+      managers.includes(manager) ||
+      /^(kube-controller-manager|clusterrole-aggregation-controller|k3s)$/.test(manager)
+    )
+      return false;
+    return manager.startsWith('kubectl') || ![...decodeFields(fieldsV1)].every(isBookkeeping);
+  })?.manager;
 }

@@ -3,7 +3,7 @@ import { withoutPaths } from '../model/body.ts';
 import { diff } from '../model/diff.ts';
 import type { Entry } from '../model/inventory.ts';
 import { equal } from '../model/json.ts';
-import type { KubeObject, ManagedFields } from '../model/object.ts';
+import type { KubeObject } from '../model/object.ts';
 import { ownershipDigest } from '../model/ownership.ts';
 import { type Path, printPath, valueAt } from '../model/path.ts';
 import type { FieldChange, ObjectPlan } from '../model/plan.ts';
@@ -14,8 +14,6 @@ import { blankPlan, type Target } from './target.ts';
 export interface Write {
   /** Sent as a JSON patch first: it moves fields between owners so that the apply can remove them. */
   readonly prepare: readonly Operation[];
-  /** `managedFields` after that patch. */
-  readonly owners?: readonly ManagedFields[];
   readonly body: KubeObject;
   /** What the object should then be. It stands in for the answer if that is lost. */
   readonly expected?: KubeObject;

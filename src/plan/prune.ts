@@ -6,7 +6,7 @@ import { isCreatorAmong } from '../model/adoption.ts';
 import type { Entry } from '../model/inventory.ts';
 import { type KubeObject, keyOf, namespaceKey, typeOf } from '../model/object.ts';
 import { isFoundation } from '../model/order.ts';
-import { appliedBy } from '../model/ownership.ts';
+import { entriesOf } from '../model/ownership.ts';
 import type { ObjectPlan } from '../model/plan.ts';
 import { claimOn, dependencies, type Guard, protectionOf } from '../model/protection.ts';
 import { BEYOND_PREVIEW, explain, isBeyondPreview } from './refusal.ts';
@@ -31,7 +31,7 @@ export interface Removal {
 
 /** What the live object alone says should become of it, and unless that is deletion, why. */
 export function fateOf(entry: Entry, live: KubeObject, guard: Guard): { fate: Fate; why?: string } {
-  const own = guard.managers.flatMap((manager) => appliedBy(live, manager) ?? []);
+  const own = entriesOf(live).filter(({ manager }) => guard.managers.includes(manager));
   const same = entry.uid === live.metadata.uid;
   if (!same && !entry.pending) return { fate: 'forget', why: 'it is not the object that this set applied' };
   if (own.length === 0) return { fate: 'forget', why: 'this set no longer owns any of its fields' };

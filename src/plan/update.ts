@@ -60,12 +60,12 @@ async function update(
   const collateral = answered && fields.length > 0 ? collateralOf(live, result, intent.others, asked) : [];
   const notes = [...intent.notes, ...collateral, ...(plan.notes ?? [])];
   const changed = fields.length + asked.length > 0 || plan.checked === 'none';
-  const { body, prepare, owners, yields, created, circumstantial } = intent;
+  const { body, prepare, yields, created, circumstantial } = intent;
   const idle = !changed && answered && keepsOwnership(subject, result);
   return {
     ...{ target, live, created, circumstantial, awaits },
     plan: planOf(target, { ...plan, action: changed ? 'update' : 'unchanged', fields, conflicts: asked, notes }),
-    write: idle ? undefined : { prepare, owners, body, yields: () => yields, expected: result },
+    write: idle ? undefined : { prepare, body, yields: () => yields, expected: result },
   };
 }
 

@@ -67,7 +67,7 @@ export function briefly(before: Json | undefined, after: Json | undefined, width
   while (shared < old.length && old[shared] === next[shared]) shared++;
   const longest = Math.max(old.length, next.length);
   // Two images, URLs or files read well from the last folder that they share.
-  const folder = longest > 20 ? Math.max(0, old.slice(0, shared).lastIndexOf('/')) : 0;
+  const folder = longest > Math.min(width, 28) ? Math.max(0, old.slice(0, shared).lastIndexOf('/')) : 0;
   const from = longest - folder > width && shared - folder > width / 2 ? shared - Math.floor(width / 3) : folder;
   const show = (text: string): Text =>
     text ? [{ code: clip(from ? `…${text.slice(from)}` : text, width) }] : ['none'];

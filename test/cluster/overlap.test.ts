@@ -60,3 +60,14 @@ test('a cancelled run leaves a true inventory, unlocked', async () => {
     expect.not.stringContaining('Another run'),
   ]);
 });
+
+test('a run that is cancelled while the lock does not answer still reports', async () => {
+  const set = await newSet();
+  const cancel = new AbortController();
+  await using proxy = await interfere(({ write }) => (write ? (cancel.abort() ?? 'stall') : 'pass'));
+  const result = await set.apply(version('1'), proxy.inputs, {
+    host: { signal: cancel.signal },
+    timing: { lease: 3_600_000 },
+  });
+  expect([result.status, result.states]).toEqual(['cancelled', { 'ConfigMap/a': 'skipped', 'ConfigMap/b': 'skipped' }]);
+});

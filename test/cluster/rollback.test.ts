@@ -119,3 +119,29 @@ test('an object that someone else creates in between is neither claimed nor dele
   expect((await set.apply([configMap('a'), doomed], proxy.inputs)).status).toBe('rolled-back');
   expect((await set.live(configMap('a'))).data).toEqual({ theirs: '1' });
 });
+
+test("a new object that someone has edited since stays, and a controller's bookkeeping does not keep one", async () => {
+  const set = await newSet();
+  const meddle = async () => {
+    await set.edit(configMap('edited'), { data: { theirs: '1' } }, { manager: 'someone' });
+    await set.edit(configMap('noted'), { metadata: { annotations: { seen: 'yes' } } }, { manager: 'operator' });
+    return { status: 403 };
+  };
+  await using proxy = await interfere(once(isWriteTo('doomed'), meddle));
+  const { states } = await set.apply([configMap('edited'), configMap('noted'), doomed], proxy.inputs);
+  expect(states).toMatchObject({ 'ConfigMap/edited': 'not-undone', 'ConfigMap/noted': 'rolled-back' });
+  expect((await set.live(configMap('edited'))).data.theirs).toBe('1');
+});
+
+test('an object whose content was restored and whose owners were not is still pruned', async () => {
+  const set = await newSet();
+  await set.deploy([configMap('a')]);
+  const setsOwners = ({ write, body }) => write && body.includes('"/metadata/managedFields"');
+  await using proxy = await interfere((request) =>
+    setsOwners(request) ? { status: 403 } : refusing('doomed')(request),
+  );
+  expect((await set.apply([configMap('a', { key: 'new' }), doomed], proxy.inputs)).states['ConfigMap/a']).toBe(
+    'not-undone',
+  );
+  expect((await set.plan([configMap('b')])).changes['ConfigMap/a']).toBe('delete');
+});

@@ -65,7 +65,7 @@ export async function writeStages(deploy: Deploy): Promise<Setback | undefined> 
 
   const waves = stagesOf(rest, ({ item }) => item.target.rules.wave);
   for (const wave of waves.length > 0 ? waves : [[]]) {
-    for (const stage of stagesOf(wave, ({ item }) => tierOf(item.target.id))) {
+    for (const stage of stagesOf(wave, ({ item }) => tierOf(item.target.id, item.target.body))) {
       if (!(await writeAll(deploy, stage))) return 'error';
     }
     const awaited = [...foundation, ...wave].filter((trace) => owesHealth(deploy, trace));

@@ -1,16 +1,14 @@
-import { CRD, type Identity, typeOf } from './object.ts';
+import { CRD, type Identity, type KubeObject, typeOf } from './object.ts';
 
 /** Kinds that others need come first. Anything unlisted, custom resources above all, follows the workloads. */
 const TIERS: readonly (readonly string[])[] = [
   [
+    ...['Secret', 'ConfigMap', 'Service', 'PodDisruptionBudget.policy'],
     ...['ServiceAccount', 'ResourceQuota', 'LimitRange', 'PersistentVolume', 'NetworkPolicy.networking.k8s.io'],
     ...['Role.rbac.authorization.k8s.io', 'ClusterRole.rbac.authorization.k8s.io', 'PriorityClass.scheduling.k8s.io'],
     ...['StorageClass.storage.k8s.io', 'RuntimeClass.node.k8s.io', 'IngressClass.networking.k8s.io'],
   ],
-  [
-    ...['Secret', 'ConfigMap', 'Service', 'PersistentVolumeClaim', 'PodDisruptionBudget.policy'],
-    ...['RoleBinding.rbac.authorization.k8s.io', 'ClusterRoleBinding.rbac.authorization.k8s.io'],
-  ],
+  ['PersistentVolumeClaim', 'RoleBinding.rbac.authorization.k8s.io', 'ClusterRoleBinding.rbac.authorization.k8s.io'],
   [
     ...['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps'],
     ...['Pod', 'ReplicationController', 'Job.batch', 'CronJob.batch'],
@@ -25,8 +23,10 @@ export function isFoundation(id: Identity): boolean {
   return typeOf(id) === 'Namespace' || typeOf(id) === CRD;
 }
 
-export function tierOf(id: Identity): number {
+export function tierOf(id: Identity, body?: KubeObject): number {
   if (isFoundation(id)) return -1;
+  // A token that comes before its ServiceAccount is deleted again.
+  if (body?.type === 'kubernetes.io/service-account-token') return 1;
   return id.group === ADMISSION ? TIERS.length + 1 : (TIER_OF.get(typeOf(id)) ?? TIERS.length);
 }
 

@@ -1,4 +1,3 @@
-import { get } from './json.ts';
 import type { Identity, KubeObject } from './object.ts';
 import { matchesObject, type PathPattern, parsePathPattern } from './pattern.ts';
 import type { Settings } from './settings.ts';
@@ -28,12 +27,12 @@ const FLAGS = new Map([
 ]);
 
 function annotation(object: KubeObject, name: string): string | undefined {
-  const value = get(object.metadata.annotations, name);
+  const value = object.metadata.annotations?.[name];
   return value === undefined || value === null ? undefined : String(value).trim();
 }
 
-function words(text = ''): string[] {
-  return text.split(',').flatMap((word) => word.trim().toLowerCase() || []);
+function words(text: string | undefined): string[] {
+  return text?.split(',').flatMap((word) => word.trim().toLowerCase() || []) ?? [];
 }
 
 export function hookOf(object: KubeObject): Hook | undefined {

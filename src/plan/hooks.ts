@@ -66,7 +66,7 @@ export async function planHooks(
   const ordered = targets.toSorted(
     (a, b) =>
       (a.rules.hook?.weight ?? 0) - (b.rules.hook?.weight ?? 0) ||
-      tierOf(a.id) - tierOf(b.id) ||
+      tierOf(a.id, a.body) - tierOf(b.id, b.body) ||
       Number(a.id.name > b.id.name) - Number(a.id.name < b.id.name),
   );
   const items = await Promise.all(

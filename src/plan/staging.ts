@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import memoize from 'memoize';
 import { type Cluster, NAMESPACES } from '../kube/cluster.ts';
 import { type Sighting, sight, survey } from '../kube/survey.ts';
@@ -54,6 +55,8 @@ export function stage(
   );
   const early = read(certain);
   const late = memoize(async () => {
+    // The requests about what has certainly changed go out first, and this is done while they are answered.
+    await setImmediate();
     const seen = await Promise.all(hopeful.map(({ key }) => glimpses.get(key)));
     const untouched = new Map<Target, Item>();
     for (const [index, target] of hopeful.entries()) {

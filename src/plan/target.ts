@@ -5,7 +5,16 @@ import { describe, type Failure } from '../kube/reply.ts';
 import { bodyOf, ownable } from '../model/body.ts';
 import { digest } from '../model/digest.ts';
 import { textAt } from '../model/json.ts';
-import { CRD, type Identity, identityOf, type KubeObject, keyOf, type Manifest, typeOf } from '../model/object.ts';
+import {
+  CRD,
+  groupOf,
+  type Identity,
+  identityOf,
+  type KubeObject,
+  keyOf,
+  type Manifest,
+  typeOf,
+} from '../model/object.ts';
 import type { ObjectPlan } from '../model/plan.ts';
 import { type Rules, rulesOf } from '../model/rules.ts';
 import type { Settings } from '../model/settings.ts';
@@ -76,7 +85,11 @@ export async function resolve(
   );
 
   const targets = new Map<string, Target>();
-  const place = ({ object, ...manifest }: Manifest, id: Identity, resource?: Resource | Failure): Target | string => {
+  const place = (
+    { object, source, random, blind }: Manifest,
+    id: Identity,
+    resource?: Resource | Failure,
+  ): Target | string => {
     if (!resource) return unserved(object, discovery.serving(id), discovery);
     if ('ok' in resource) return `The API ${object.apiVersion} is unavailable: ${describe(resource)}`;
     if (/^\.\.?$|[/%]/.test(id.name)) return 'A name may not be "." or "..", or contain "/" or "%".';
@@ -91,19 +104,22 @@ export async function resolve(
       return [body, rules].filter((fault) => typeof fault === 'string').join(' ');
     }
     const autoscaler = autoscalers.get(key);
-    const ignored = JSON.stringify(rules.ignore, (_, value) => (value instanceof RegExp ? value.source : value));
+    const ignored = rules.ignore.map((path) =>
+      JSON.stringify(path, (_, value) => (value instanceof RegExp ? value.source : value)),
+    );
     return {
-      ...manifest,
+      source,
+      blind,
       id,
       key,
       address: { resource, namespace: id.namespace, name: id.name },
-      body: ownable(body, rules.ignore.length > 0 || manifest.blind === true),
-      random: manifest.random?.map((path) =>
+      body: ownable(body, rules.ignore.length > 0 || blind === true),
+      random: random?.map((path) =>
         typeOf(id) === 'Secret' && path[0] === 'stringData' ? path.with(0, 'data') : path,
       ),
       rules,
       autoscaler,
-      digest: digest(`${JSON.stringify(body)}${ignored}${autoscaler ?? ''}`),
+      digest: digest(`${JSON.stringify(body)}[${ignored}]${autoscaler ?? ''}`),
     };
   };
 
@@ -112,7 +128,8 @@ export async function resolve(
     const { apiVersion, kind, metadata } = manifest.object;
     const resource = resources.get(`${apiVersion} ${kind}`);
     const clusterScoped = resource && 'namespaced' in resource && !resource.namespaced;
-    const id = { ...identityOf(manifest.object), namespace: clusterScoped ? '' : metadata.namespace || home };
+    const namespace = clusterScoped ? '' : metadata.namespace || home;
+    const id = { group: groupOf(apiVersion), kind, namespace, name: metadata.name };
     const placed = place(manifest, id, resource);
     if (typeof placed !== 'string') targets.set(placed.key, placed);
     else errors.push({ ...blankPlan(id, apiVersion), action: 'error', source: manifest.source, error: placed });

@@ -5,7 +5,7 @@ import { diff } from '../model/diff.ts';
 import { withoutInventions } from '../model/invention.ts';
 import { equal, isMap } from '../model/json.ts';
 import { emptiedBy } from '../model/merge.ts';
-import type { KubeObject } from '../model/object.ts';
+import type { KubeObject, ManagedFields } from '../model/object.ts';
 import { appliedBy, entriesOf, fieldsOutside, isApplier, withFields } from '../model/ownership.ts';
 import { pointerTo, printPath } from '../model/path.ts';
 import type { FieldChange, ObjectPlan } from '../model/plan.ts';
@@ -33,16 +33,18 @@ function merged({ intent }: Case): KubeObject {
 }
 
 function changes({ live, intent }: Case, result: KubeObject, from = live): FieldChange[] {
+  if (equal(from, result)) return [];
   const fields = diff(from, withoutInventions(result, from, intent.body), [...entriesOf(live), ...entriesOf(result)]);
   return fields.filter(({ path, after }) => path[1] !== 'generateName' || after !== '');
 }
 
 function keepsOwnership({ scene, live, intent }: Case, result: KubeObject): boolean {
-  const [before, after] = [live, result].map((object) => {
-    const entry = appliedBy(object, scene.cluster.manager);
-    return [entry?.apiVersion ?? '', ...fieldsOutside(entry, intent.yields).map(printPath)];
-  });
-  return intent.prepare.length === 0 && equal(before, after);
+  const [before, after] = [live, result].map((object) => appliedBy(object, scene.cluster.manager));
+  const held = (entry: ManagedFields | undefined): string[] => [
+    entry?.apiVersion ?? '',
+    ...fieldsOutside(entry, intent.yields).map(printPath),
+  ];
+  return intent.prepare.length === 0 && (equal(before, after) || equal(held(before), held(after)));
 }
 
 /** The item for an update to `result`. `answered` says that the server made it, so that it shows who loses what. */
@@ -140,9 +142,8 @@ export async function previewUpdate(
   }
 
   const unfit = !reply.ok && (isMalformed(reply) || [400, 404, 422].includes(reply.status));
-  const crd =
-    (reply.ok ? changes(subject, reply.object).length > 0 : unfit) && (await changingDefinition(scene, target));
-  if (crd) {
+  const crd = await changingDefinition(scene, target);
+  if (crd && (reply.ok ? changes(subject, reply.object).length > 0 : unfit)) {
     const result = reply.ok ? reply.object : merged(subject);
     const { error, ...verdict } = await checkAgainst(scene, crd, target, result, live);
     return error

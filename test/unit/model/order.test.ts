@@ -39,3 +39,8 @@ test('stages hold each item once, one rank a stage, in numeric and then in given
     { seed: 1 },
   );
 });
+
+test("a ServiceAccount's token is written after it", () => {
+  const token = { type: 'kubernetes.io/service-account-token' };
+  expect(tierOf(id('Secret'), token)).toBeGreaterThan(tierOf(id('ServiceAccount')));
+});

@@ -41,6 +41,8 @@ export interface Deploy {
   /** Why the force and review rules refuse an object that now has another plan, if they do. */
   objection(plan: ObjectPlan, earlier: ObjectPlan): string | undefined;
   progress(line: string): void;
+  /** Progress that quotes nothing, and so spares the search for values to mask. */
+  tally(doing: string, objects: number): void;
 }
 
 export function traceOf(item: Item): Trace {

@@ -15,7 +15,7 @@ import type { Farewell } from './prune.ts';
 import { closingRecord, openingRecord } from './record.ts';
 import { writeObject } from './write.ts';
 
-export interface Order extends Pick<Deploy, 'settings' | 'blueprint' | 'signal' | 'objection' | 'progress'> {
+export interface Order extends Pick<Deploy, 'settings' | 'blueprint' | 'signal' | 'objection' | 'progress' | 'tally'> {
   readonly provenance: Provenance;
   readonly lease: number;
   connect(manner: Manner): WritableCluster;

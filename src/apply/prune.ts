@@ -56,8 +56,7 @@ async function remove({ cluster, blueprint }: Deploy, farewell: Farewell): Promi
 
 /** Deletes and releases what has left the render, dependants first. Returns whether all of that worked. */
 export async function prune(deploy: Deploy, farewells: readonly Farewell[]): Promise<boolean> {
-  const doomed = farewells.filter(({ removal }) => removal.fate === 'delete');
-  if (doomed.length > 0) deploy.progress(`Deleting ${doomed.length} objects that have left the render`);
+  deploy.tally('Pruning', farewells.filter(({ removal }) => removal.fate === 'delete').length);
   const failed = (): boolean => farewells.some(({ state }) => state === 'failed');
   const stages = stagesOf(farewells, ({ removal }) => -tierOf(removal.entry.id));
   for (const stage of stages) {

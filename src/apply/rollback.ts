@@ -117,7 +117,7 @@ export async function rollBack(deploy: Deploy): Promise<void> {
   for (const trace of hooks.filter(({ state }) => state === 'applied')) {
     Object.assign(trace, { state: 'not-undone', message: 'This hook ran, and what it did cannot be undone.' });
   }
-  if (objects.length > 0) deploy.progress(`Rolling back ${objects.length} objects`);
+  deploy.tally('Rolling back', objects.length);
   const failures = new Map(objects.map((trace) => [trace, { state: trace.state, message: trace.message }]));
   for (const stage of stagesOf(objects, ({ item }) => -tierOf(item.target.id))) {
     const othersRemain = objects.some(({ state }) => state === 'not-undone');

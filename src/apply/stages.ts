@@ -52,8 +52,7 @@ export async function writeStages(deploy: Deploy): Promise<Setback | undefined> 
   const { foundation = [], rest = [] } = Object.groupBy(traces, ({ item }) =>
     isFoundation(item.target.id) ? 'foundation' : 'rest',
   );
-  const count = traces.filter(({ settled }) => !settled).length;
-  if (count > 0) deploy.progress(`Applying ${count} object${count === 1 ? '' : 's'}`);
+  deploy.tally('Applying', traces.filter(({ settled }) => !settled).length);
 
   if (!(await writeAll(deploy, foundation))) return 'error';
   const definitions = foundation.filter(({ item, state }) => state === 'applied' && typeOf(item.target.id) === CRD);

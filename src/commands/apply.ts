@@ -8,6 +8,7 @@ import { Stop } from '../model/stop.ts';
 import type { Blueprint } from '../plan/planner.ts';
 import { redact, scrubber } from '../report/redact.ts';
 import { type Review, reviewOf, unreviewed } from '../report/review.ts';
+import { plural } from '../report/text.ts';
 import { unforcedConflict } from './plan.ts';
 import type { Session } from './session.ts';
 
@@ -57,6 +58,7 @@ async function attempt(
           ...{ settings, blueprint, objection, signal: host.signal, provenance: host.provenance, lease: timing.lease },
           connect: (manner) => writable(client, blueprint.scene.cluster.manager, manner),
           progress: (line) => host.progress(scrub(line)),
+          tally: (doing, objects) => objects > 0 && host.progress(`${doing} ${plural(objects, 'object')}`),
         });
   return outcome && { command: 'apply', subject, plan, outcome: { ...outcome, unreviewed: notShown } };
 }

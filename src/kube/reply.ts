@@ -36,7 +36,8 @@ export function noAnswer(message: string): Failure {
 }
 
 function warningsOf(header: string | string[] | undefined): string[] {
-  return [...String(header ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)].map(([, text = '']) =>
+  if (!header) return [];
+  return [...String(header).matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)].map(([, text = '']) =>
     Buffer.from(text.replace(/\\(.)/g, '$1'), 'latin1').toString(),
   );
 }

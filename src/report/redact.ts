@@ -123,7 +123,7 @@ export function redact({ command, subject, plan, outcome }: Result, mask: readon
     subject,
     objects,
     faults: plan.faults.map((fault) => ({ ...fault, message: scrub(fault.message) })),
-    notes: plan.notes.map((note) => scrub(note)),
+    notes: plan.notes.map((note) => maskMessage(note, secrets)),
     ...(outcome && { outcome: maskOutcome(outcome, secrets, scrub) }),
     failed:
       plan.faults.length > 0 ||

@@ -104,7 +104,8 @@ export function extraRows(stage: Stage): Row[] {
   const plan = (name: string, size: number, where: string, prepare: Parameters<typeof planners>[1]) => ({
     name,
     work: `Plan, ${CHANGED} of ${count(size)} changed, ${where}`,
-    contenders: planners(size, prepare),
+    // kubectl's concurrency is across files, so it goes through a build's output one object at a time.
+    contenders: planners(size, prepare, { serial: name === 'kustomize' || name === 'helm' }),
   });
   return [
     plan('kustomize', size, 'from Kustomize', () => changedSite(stage, { size, source: 'kustomize' })),

@@ -52,7 +52,11 @@ export async function changedSite({ cluster, near }: Stage, options: SiteOptions
   return site;
 }
 
-export function planners(size: number, prepare: () => Promise<Site>, { dryRuns = CHANGED } = {}): Contender[] {
+export function planners(
+  size: number,
+  prepare: () => Promise<Site>,
+  { dryRuns = CHANGED, serial = false } = {},
+): Contender[] {
   const prepared = lazy(prepare);
   const commands = {
     files: [...DIFF, '--filename=k8s'],
@@ -74,7 +78,7 @@ export function planners(size: number, prepare: () => Promise<Site>, { dryRuns =
   }
   return [
     { tool: FIELDWISE, run: action },
-    { tool: 'kubectl diff', slow: size > 1000, run: kubectl },
+    { tool: 'kubectl diff', slow: size > 1000 || serial, run: kubectl },
   ];
 }
 

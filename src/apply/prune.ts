@@ -6,6 +6,7 @@ import { listAt } from '../model/json.ts';
 import { isFoundation, stagesOf, tierOf } from '../model/order.ts';
 import type { ObjectOutcome } from '../model/outcome.ts';
 import { entriesOf } from '../model/ownership.ts';
+import { keptBy } from '../model/rules.ts';
 import { fateOf, type Removal } from '../plan/prune.ts';
 import { awaitGone } from './deletion.ts';
 import { ATTEMPTS, type Deploy, fail, PARALLEL, RESTLESS } from './deploy.ts';
@@ -28,10 +29,13 @@ async function remove({ cluster, blueprint }: Deploy, farewell: Farewell): Promi
   const { entry, address } = farewell.removal;
   const { guard } = blueprint.scene;
   let { live, fate } = farewell.removal;
+  // An object with a `keep` annotation stays in the inventory, where it holds its Namespace and CRD.
+  let remembered = false;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     if (fate === 'stay') return undefined;
+    if (live) remembered = keptBy(live) !== undefined;
     if (!live || !address || fate === 'forget')
-      return Object.assign(farewell, { gone: true, state: farewell.message ? 'skipped' : 'applied' });
+      return Object.assign(farewell, { gone: !remembered, state: farewell.message ? 'skipped' : 'applied' });
     const others = entriesOf(live).filter(({ manager }) => !guard.managers.includes(manager));
     farewell.dirty = true;
     const reply = await (fate === 'delete'

@@ -1,7 +1,7 @@
 import type { ExecException } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { dig, get, isMap, type JsonMap, keysOf, listAt, textAt } from '../model/json.ts';
+import { base64, dig, get, isMap, type JsonMap, keysOf, listAt, textAt } from '../model/json.ts';
 import { Stop } from '../model/stop.ts';
 import { fileOf, type Kubeconfig, pemOf, type Section } from './kubeconfig.ts';
 
@@ -20,8 +20,6 @@ interface Proof {
 }
 
 const PLUGIN_TIMEOUT = 60_000;
-
-const base64 = (text: string): string => Buffer.from(text).toString('base64');
 
 function pluginEnvironment(exec: JsonMap, { cluster }: Kubeconfig): NodeJS.ProcessEnv {
   const ca = pemOf(cluster, 'certificate-authority');

@@ -55,6 +55,10 @@ export function decodeInventory(encoded: string): Inventory | undefined {
   }
 }
 
+export function inventoryIn(secret: KubeObject): Inventory | undefined {
+  return decodeInventory(textAt(secret, 'data', 'inventory') ?? '');
+}
+
 /** A set's inventory as it was read. A `secret` with no `inventory` is a damaged one. */
 export interface Stored {
   readonly set: string;
@@ -77,5 +81,5 @@ export async function readInventory(cluster: Cluster, set: string, namespace: st
   const seen = await sight(cluster, address);
   if (!seen.ok) throw unreadable(address, seen);
   const secret = seen.object;
-  return { set, address, secret, inventory: secret && decodeInventory(textAt(secret, 'data', 'inventory') ?? '') };
+  return { set, address, secret, inventory: secret && inventoryIn(secret) };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Inventory } from '../model/inventory.ts';
-import { textAt } from '../model/json.ts';
+import { base64, textAt } from '../model/json.ts';
 import type { KubeObject } from '../model/object.ts';
 import { Stop } from '../model/stop.ts';
 import { type Cluster, type Operation, pinTo, type WritableCluster } from './cluster.ts';
@@ -21,7 +21,6 @@ export interface Lock {
   release(inventory: Inventory | undefined): Promise<string | undefined>;
 }
 
-const encode = (text: string): string => Buffer.from(text).toString('base64');
 const field = (secret: KubeObject | undefined, key: string): string | undefined => textAt(secret, 'data', key);
 
 export function isLocked(cluster: Cluster, { secret }: Stored): boolean {
@@ -50,9 +49,9 @@ export async function lock(
   inventory: Inventory,
   lease: number,
 ): Promise<Lock | undefined> {
-  const holder = encode(randomUUID());
+  const holder = base64(randomUUID());
   // The server's clock comes in whole seconds, and each of two runs may be off by one.
-  const expires = (): string => encode(new Date(cluster.now() + lease + 2000).toISOString());
+  const expires = (): string => base64(new Date(cluster.now() + lease + 2000).toISOString());
   const current = async (): Promise<KubeObject | undefined> => {
     const seen = await sight(cluster, address);
     return seen.ok ? seen.object : undefined;

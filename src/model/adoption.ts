@@ -1,7 +1,7 @@
 import { withSecretData } from './body.ts';
 import { decodeFields } from './fieldset.ts';
-import { get, isList, isMap, type Json, keysOf, parseJson } from './json.ts';
-import { identityOf, type KubeObject, LAST_APPLIED, type ManagedFields, typeOf } from './object.ts';
+import { get, isList, isMap, type Json, keysOf } from './json.ts';
+import { identityOf, type KubeObject, LAST_APPLIED, lastAppliedOf, type ManagedFields, typeOf } from './object.ts';
 import { appliedBy, entriesOf, fieldsOutside, isApplier, managerOf, withFields } from './ownership.ts';
 import { type Path, printPath, startsWith, valueAt } from './path.ts';
 import { shapeOf, withItemKeys } from './shape.ts';
@@ -51,14 +51,10 @@ export function isCreatorAmong(live: KubeObject, entries: readonly ManagedFields
 }
 
 function lastApplied(live: KubeObject): Json | undefined {
-  try {
-    const listed = parseJson(live.metadata.annotations?.[LAST_APPLIED] ?? '{}');
-    return isMap(listed) && live.kind === 'Secret'
-      ? withSecretData(listed)
-      : withItemKeys(listed, live, shapeOf(entriesOf(live)));
-  } catch {
-    return undefined;
-  }
+  const listed = lastAppliedOf(live);
+  return isMap(listed) && live.kind === 'Secret'
+    ? withSecretData(listed)
+    : withItemKeys(listed, live, shapeOf(entriesOf(live)));
 }
 
 /** The fields of a predecessor that become the set's, and so go if the manifest lacks them. `theirs` stay. */

@@ -1,5 +1,5 @@
 import { SERVER_METADATA } from './diff.ts';
-import { get, isList, isMap, type Json, type JsonMap, keysOf, mapOf, omit } from './json.ts';
+import { base64, get, isList, isMap, type Json, type JsonMap, keysOf, mapOf, omit } from './json.ts';
 import { identityOf, type KubeObject, LAST_APPLIED, typeOf } from './object.ts';
 import { type Path, printPath, setAt, valueAt } from './path.ts';
 
@@ -46,7 +46,7 @@ export function withSecretData(secret: JsonMap): JsonMap {
   if (secret.stringData === undefined) return secret;
   const data = mapOf(keysOf(secret.data, secret.stringData), (key) => {
     const text = get(secret.stringData, key);
-    return text === undefined ? get(secret.data, key) : Buffer.from(String(text ?? '')).toString('base64');
+    return text === undefined ? get(secret.data, key) : base64(String(text ?? ''));
   });
   return { ...omit(secret, 'stringData'), ...(keysOf(data).length > 0 && { data }) };
 }

@@ -70,7 +70,7 @@ function job(object: KubeObject): Health {
 }
 
 /** Why a Pod's containers are not running, where they say. */
-export function containerTroubles(pod: KubeObject): string[] {
+function containerTroubles(pod: KubeObject): string[] {
   const statuses = ['initContainerStatuses', 'containerStatuses'].flatMap((field) => listAt(pod, 'status', field));
   return statuses.flatMap((status) => {
     const exit = dig(status, 'state', 'terminated') ?? dig(status, 'lastState', 'terminated');

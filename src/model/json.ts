@@ -83,3 +83,8 @@ export function parseJson(text: string): Json {
       : value,
   );
 }
+
+/** As Secrets and kubeconfigs hold text. */
+export function base64(text: string): string {
+  return Buffer.from(text).toString('base64');
+}

@@ -1,4 +1,4 @@
-import type { JsonMap } from './json.ts';
+import { type Json, type JsonMap, parseJson } from './json.ts';
 import type { Path } from './path.ts';
 
 export type ManagedFields = {
@@ -100,4 +100,14 @@ export function namespaceKey(name: string): string {
 export function definitionKey(group: string, plural: string): string {
   const name = `${plural}.${group}`;
   return keyOf({ group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', namespace: '', name });
+}
+
+/** The manifest that client-side apply recorded on an object, if it is there and can be read. */
+export function lastAppliedOf(object: KubeObject): Json | undefined {
+  try {
+    const text = object.metadata.annotations?.[LAST_APPLIED];
+    return text ? parseJson(text) : undefined;
+  } catch {
+    return undefined;
+  }
 }

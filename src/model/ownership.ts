@@ -76,3 +76,7 @@ export function haveSameOwners(a: KubeObject, b: KubeObject): boolean {
       .sort();
   return equal(claims(a), claims(b));
 }
+
+export function pathsOf(entries: readonly ManagedFields[]): Path[] {
+  return entries.flatMap((entry) => [...decodeFields(entry.fieldsV1)]);
+}

@@ -30,10 +30,13 @@ export function claimOn(live: KubeObject, created: boolean, { managers }: Guard)
   return created ? undefined : 'this set did not create it, and only added fields to it';
 }
 
+export function isProtected(id: Identity): boolean {
+  return PROTECTED_KINDS.includes(id.kind) && (id.group === '' || typeOf(id) === CRD);
+}
+
 /** Why this kind may not be deleted as the inputs stand. */
 export function protectionOf(id: Identity, { allowDelete }: Guard): string | undefined {
-  const isProtected = PROTECTED_KINDS.includes(id.kind) && (id.group === '' || typeOf(id) === CRD);
-  return isProtected && !allowDelete.includes(id.kind)
+  return isProtected(id) && !allowDelete.includes(id.kind)
     ? `deleting a ${id.kind} can lose data, which takes allow-delete: ${id.kind}`
     : undefined;
 }

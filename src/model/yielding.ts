@@ -1,7 +1,6 @@
-import { decodeFields } from './fieldset.ts';
 import { equal, isList, isMap, type Json, keysOf, listAt } from './json.ts';
 import { CRD, identityOf, type KubeObject, type ManagedFields, typeOf } from './object.ts';
-import { entriesOf } from './ownership.ts';
+import { entriesOf, pathsOf } from './ownership.ts';
 import { child, type Path, type Step, setAt, startsWith, valueAt } from './path.ts';
 import { matchesStep, type PathPattern } from './pattern.ts';
 import { itemsOf, type Shape, shapeOf } from './shape.ts';
@@ -76,7 +75,7 @@ export function restate(
   yields: readonly Yield[],
   own: readonly ManagedFields[],
 ): { body: KubeObject; held: Yield[] } {
-  const owned = yields.length > 0 ? own.flatMap((entry) => [...decodeFields(entry.fieldsV1)]) : [];
+  const owned = yields.length > 0 ? pathsOf(own) : [];
   const held = yields.filter(({ path }) => {
     const wanted = valueAt(body, path);
     if (wanted === undefined && !owned.some((field) => startsWith(field, path) || startsWith(path, field)))

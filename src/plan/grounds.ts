@@ -1,13 +1,12 @@
-import { type Address, builtIn, type Cluster, NAMESPACES, SECRETS } from '../kube/cluster.ts';
+import { type Address, type Cluster, NAMESPACES } from '../kube/cluster.ts';
 import { type Discovery, discover } from '../kube/discovery.ts';
 import { readInventory, type Stored } from '../kube/inventory.ts';
 import { type Sighting, sight, survey } from '../kube/survey.ts';
 import type { Entry } from '../model/inventory.ts';
-import { listAt } from '../model/json.ts';
-import type { KubeObject } from '../model/object.ts';
 import { isFoundation } from '../model/order.ts';
 import { setOf } from '../model/ownership.ts';
 import type { Settings } from '../model/settings.ts';
+import { hasRelease } from './lookups.ts';
 import { addressOf } from './prune.ts';
 
 /** All that can be learnt from the cluster without the render, and so while it is still being made. */
@@ -23,13 +22,6 @@ export interface Grounds {
   /** A Helm release of the set's name exists. */
   readonly released: boolean;
   readonly installed: boolean;
-}
-
-async function hasRelease(cluster: Cluster, name: string, home: string): Promise<boolean> {
-  // From the server's cache: a consistent read would load every Secret of the namespace.
-  const query = { labelSelector: `owner=helm,name=${name}`, resourceVersion: '0' };
-  const reply = await cluster.list(SECRETS, home, 'metadata', query);
-  return reply.ok && listAt(reply.object, 'items').length > 0;
 }
 
 function glimpse(
@@ -79,26 +71,4 @@ export async function groundsOf(cluster: Cluster, settings: Settings, home: stri
     homeIsMissing: namespace.ok && !namespace.object,
     installed: released || entries.values().some(({ id, uid }) => uid && !isFoundation(id)),
   };
-}
-
-const AUTOSCALERS = builtIn('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers');
-
-export async function listAutoscalers(cluster: Cluster, namespace: string): Promise<KubeObject[] | undefined> {
-  const reply = await cluster.list(AUTOSCALERS, namespace, 'whole');
-  const { apiVersion, kind } = AUTOSCALERS;
-  return reply.ok
-    ? listAt(reply.object, 'items').map((item) => ({ ...(item as KubeObject), apiVersion, kind }))
-    : undefined;
-}
-
-const REVIEWS = builtIn('authorization.k8s.io/v1', 'SelfSubjectRulesReview', 'selfsubjectrulesreviews', false);
-
-/** The preview role of docs/security.md carries a rule that grants nothing and marks it as what it is. */
-export async function holdsPreviewRole(cluster: Cluster, namespace: string): Promise<boolean> {
-  const review = { apiVersion: REVIEWS.apiVersion, kind: REVIEWS.kind, metadata: { name: '' }, spec: { namespace } };
-  const reply = await cluster.dry.create({ resource: REVIEWS, namespace: '', name: '' }, review);
-  const rules = reply.ok ? listAt(reply.object, 'status', 'resourceRules') : [];
-  return rules.some(
-    (rule) => listAt(rule, 'apiGroups').includes('fieldwise') && listAt(rule, 'resources').includes('previews'),
-  );
 }

@@ -2,17 +2,17 @@ import { type Operation, setOwners } from '../kube/cluster.ts';
 import { blockingDefaults, handOver, inheritedFields, isCreatorAmong, predecessorsOf } from '../model/adoption.ts';
 import { withoutPaths } from '../model/body.ts';
 import { decodeFields } from '../model/fieldset.ts';
-import { keysOf } from '../model/json.ts';
 import { mergeLocally, staleFields } from '../model/merge.ts';
-import { identityOf, type KubeObject, keyOf, LAST_APPLIED, type ManagedFields, typeOf } from '../model/object.ts';
-import { appliedBy, entriesOf, fieldsOf, otherSets } from '../model/ownership.ts';
+import { type KubeObject, LAST_APPLIED, type ManagedFields } from '../model/object.ts';
+import { appliedBy, entriesOf, otherSets, pathsOf } from '../model/ownership.ts';
 import { type Path, pointerTo, printPath, valueAt } from '../model/path.ts';
 import { lacksItemKeys, shapeOf, withItemKeys } from '../model/shape.ts';
-import { REPLICAS, restate, type Yield } from '../model/yielding.ts';
+import { REPLICAS, restate } from '../model/yielding.ts';
+import { passingYields } from './circumstances.ts';
 import { standingYields } from './item.ts';
 import { previewSuccessor } from './recreation.ts';
 import type { Scene } from './scene.ts';
-import { scaledBy, type Target } from './target.ts';
+import type { Target } from './target.ts';
 
 /** What the set means to do to an object that exists, before the server has been asked. */
 export interface Intent {
@@ -34,46 +34,6 @@ export interface Intent {
   readonly created: boolean;
   readonly circumstantial: boolean;
   readonly notes: readonly string[];
-}
-
-/** An autoscaler that is in the cluster and not in the render, looked for only if the apply would move the replicas. */
-async function foreignAutoscaler(
-  scene: Scene,
-  target: Target,
-  live: KubeObject,
-  own: readonly ManagedFields[],
-): Promise<string | undefined> {
-  const [wanted, actual] = [valueAt(target.body, REPLICAS), valueAt(live, REPLICAS)];
-  if (actual === undefined || wanted === actual) return undefined;
-  if (wanted === undefined && !own.some((entry) => fieldsOf(entry).has(printPath(REPLICAS)))) return undefined;
-  const listed = await scene.autoscalers(target.id.namespace);
-  if (!listed) {
-    const scaled = entriesOf(live).some((e) => e.subresource === 'scale' && e.manager === 'kube-controller-manager');
-    return scaled || wanted === undefined ? 'an autoscaler may target it, and they cannot be listed' : undefined;
-  }
-  // One that the set applied earlier counts only as the render now has it.
-  const isOurs = (key: string): boolean => scene.targets.has(key) || (scene.settings.prune && scene.entries.has(key));
-  const found = listed.find(
-    (hpa) => scaledBy(hpa, target.id.namespace) === target.key && !isOurs(keyOf(identityOf(hpa))),
-  );
-  return found && `the autoscaler ${found.metadata.name} targets it`;
-}
-
-/** Yields that depend on this run's circumstances, and not on the repository alone. */
-async function passingYields(
-  scene: Scene,
-  target: Target,
-  live: KubeObject,
-  own: readonly ManagedFields[],
-): Promise<Yield[]> {
-  const autoscaled = target.autoscaler ? undefined : await foreignAutoscaler(scene, target, live, own);
-  const guarded = target.blind && typeOf(target.id) === 'Secret' ? keysOf(live.data) : [];
-  const random = scene.settings.command === 'drift' ? (target.random ?? []) : [];
-  return [
-    ...(autoscaled ? [{ path: REPLICAS, reason: autoscaled }] : []),
-    ...guarded.map((key) => ({ path: ['data', key], reason: 'the chart was rendered without seeing the cluster' })),
-    ...random.map((path) => ({ path, reason: 'the chart renders another value each time' })),
-  ];
 }
 
 function isCreator(
@@ -120,18 +80,10 @@ export async function intentOf(scene: Scene, target: Target, live: KubeObject): 
   );
 
   const keyed = await keyFiller(scene, target, live);
-  const gained = predecessors.flatMap((found) =>
-    inheritedFields(
-      found,
-      live,
-      keyed(body),
-      others.flatMap((e) => [...decodeFields(e.fieldsV1)]),
-    ),
-  );
+  const gained = predecessors.flatMap((found) => inheritedFields(found, live, keyed(body), pathsOf(others)));
   const owners =
     predecessors.length + seized.length > 0 ? handOver(live, manager, predecessors, gained, seized) : undefined;
-  const theirs = (): Path[] =>
-    (owners ?? others).flatMap((e) => (e.manager === manager ? [] : [...decodeFields(e.fieldsV1)]));
+  const theirs = (): Path[] => pathsOf((owners ?? others).filter((found) => found.manager !== manager));
   const annotation = ['metadata', 'annotations', LAST_APPLIED];
   const dropsAnnotation =
     predecessors.some((e) => e.manager.startsWith('kubectl')) && valueAt(live, annotation) !== undefined;

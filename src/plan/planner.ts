@@ -109,7 +109,7 @@ export async function planSet(brief: Brief, known?: Grounds): Promise<Blueprint>
     : [];
   const [items, removals] = await Promise.all([
     Promise.all(plain.map((target) => scene.planned(target))),
-    planRemovals(scene, grounds.discovery, leaving),
+    planRemovals(scene, grounds.discovery, grounds.stored.address, leaving),
   ]);
   const plans = [...errors, ...items.map(({ plan }) => plan), ...removals.flatMap(({ plan }) => plan ?? [])];
   const recorded = (inventory ?? grounds.inherited[0]?.inventory)?.hooks ?? {};

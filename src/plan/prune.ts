@@ -1,3 +1,4 @@
+import memoize from 'memoize';
 import type { Address } from '../kube/cluster.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import { describe } from '../kube/reply.ts';
@@ -8,7 +9,9 @@ import { type KubeObject, keyOf, namespaceKey, typeOf } from '../model/object.ts
 import { isFoundation } from '../model/order.ts';
 import { entriesOf } from '../model/ownership.ts';
 import type { ObjectPlan } from '../model/plan.ts';
-import { claimOn, dependencies, type Guard, protectionOf } from '../model/protection.ts';
+import { claimOn, dependencies, type Guard, isProtected, protectionOf } from '../model/protection.ts';
+import { keptBy } from '../model/rules.ts';
+import { heldByNamesakes } from './lookups.ts';
 import { BEYOND_PREVIEW, explain, isBeyondPreview } from './refusal.ts';
 import type { Scene } from './scene.ts';
 import { blankPlan } from './target.ts';
@@ -23,7 +26,7 @@ export type Fate = 'delete' | 'release' | 'forget' | 'stay';
 export interface Removal {
   readonly entry: Entry;
   readonly fate: Fate;
-  /** Absent if it is already gone. */
+  /** Absent if there is nothing to tell: it is already gone, or was released earlier. */
   readonly plan?: ObjectPlan;
   readonly address?: Address;
   readonly live?: KubeObject;
@@ -69,6 +72,8 @@ async function judge(scene: Scene, discovery: Discovery, entries: readonly Entry
       if (!seen.ok) return kept({ entry, address }, 'stay', `it cannot be read: ${describe(seen)}`);
       const live = seen.object;
       if (!live || live.metadata.deletionTimestamp) return { entry, fate: 'forget' };
+      // Released long since, and remembered only so that its Namespace or CRD is never deleted from under it.
+      if (keptBy(live) && fateOf(entry, live, scene.guard).fate === 'forget') return { entry, live, fate: 'stay' };
       if (!scene.settings.prune) return kept({ entry, address, live }, 'stay', 'prune is off');
       const { fate, why } = fateOf(entry, live, scene.guard);
       return fate === 'delete' ? { entry, address, live, fate } : kept({ entry, address, live }, fate, why);
@@ -88,28 +93,42 @@ async function checkDeletion(scene: Scene, removal: Removal): Promise<Removal> {
   return { ...removal, plan: { ...plan, action: 'error', error } };
 }
 
+/** The Namespaces, CRDs and volumes that something of the set still depends on, each with one such thing. */
+function needsOf(scene: Scene, discovery: Discovery, judged: readonly Removal[]): Map<string, string> {
+  const byKey = new Map(judged.map((removal) => [keyOf(removal.entry.id), removal]));
+  const unrendered = [...scene.entries].flatMap(([key, { id }]) => {
+    const removal = byKey.get(key);
+    const stays = removal ? removal.fate !== 'delete' && (removal.plan ?? removal.live) : !scene.rendered.has(key);
+    return stays ? { id, plural: discovery.serving(id)[0]?.plural, body: removal?.live } : [];
+  });
+  const rendered = scene.rendered
+    .values()
+    .map(({ id, address, body }) => ({ id, plural: address.resource.plural, body }));
+  return dependencies([...rendered, ...unrendered]).set(namespaceKey(scene.home), "the set's inventory");
+}
+
 /** Decides what becomes of `leaving`, the inventory's entries that a complete render no longer has. */
-export async function planRemovals(scene: Scene, discovery: Discovery, leaving: readonly Entry[]): Promise<Removal[]> {
+export async function planRemovals(
+  scene: Scene,
+  discovery: Discovery,
+  inventory: Address,
+  leaving: readonly Entry[],
+): Promise<Removal[]> {
   if (leaving.length === 0) return [];
-  const judged = await judge(scene, discovery, leaving);
-  const considered = new Set(leaving.map(({ id }) => keyOf(id)));
-  const staying = [
-    ...scene.rendered.values().map(({ id, address, body }) => ({ id, plural: address.resource.plural, body })),
-    ...[
-      ...judged.filter(({ plan }) => plan),
-      ...[...scene.entries].flatMap(([key, entry]) =>
-        considered.has(key) || scene.rendered.has(key) ? [] : { entry, live: undefined },
-      ),
-    ].map(({ entry: { id }, live }) => ({ id, plural: discovery.serving(id)[0]?.plural, body: live })),
-  ];
-  const needs = judged.some(
-    ({ fate, entry }) => fate === 'delete' && protectionOf(entry.id, { managers: [], allowDelete: [] }),
-  )
-    ? dependencies(staying).set(namespaceKey(scene.home), "the set's inventory")
-    : undefined;
+  const [alone, elsewhere] = await Promise.all([
+    judge(scene, discovery, leaving),
+    heldByNamesakes(scene.cluster, inventory),
+  ]);
+  const judged = alone.map((found) => {
+    const namespace = found.fate !== 'stay' && found.live && elsewhere.get(keyOf(found.entry.id));
+    return namespace
+      ? kept(found, 'forget', `the set of this name in the namespace ${namespace} also applies it`)
+      : found;
+  });
+  const needs = memoize(() => needsOf(scene, discovery, judged));
   return Promise.all(
     judged.map(async (found) => {
-      const user = found.fate === 'delete' && needs?.get(keyOf(found.entry.id));
+      const user = found.fate === 'delete' && isProtected(found.entry.id) && needs().get(keyOf(found.entry.id));
       const removal = user ? kept(found, 'stay', `${user} still needs it`) : await checkDeletion(scene, found);
       const isConfiguration = ['ConfigMap', 'Secret'].includes(typeOf(found.entry.id));
       return removal.plan && isConfiguration ? { ...removal, plan: { ...removal.plan, last: found.live } } : removal;

@@ -5,7 +5,7 @@ import { credentialsIn, type Span } from './credential.ts';
 import { enter, hides, type Place } from './place.ts';
 import { isCommonName, type Secrets } from './secrets.ts';
 
-export const MASKED = '(masked)';
+const MASKED = '(masked)';
 
 /** Gives the text that stands for a hidden value. `site` says what the reader sees next to it. */
 type Cover = (value: string, site: string) => string;

@@ -1,10 +1,11 @@
+import memoize from 'memoize';
 import { keyOf, type Source } from '../model/object.ts';
 import type { Action, FieldChange } from '../model/plan.ts';
 import { changeLines, creationLines, gistOf } from './change.ts';
 import type { ObjectReport, Report } from './redact.ts';
 import { findRepeats } from './repeats.ts';
 import type { Entry, Section } from './section.ts';
-import { joined, type Line, named, plural, type Text } from './text.ts';
+import { joined, named, plural, type Text } from './text.ts';
 
 function at(source: Source | undefined): Text {
   return source ? [{ code: `${source.file}:${source.line}` }] : [];
@@ -24,13 +25,8 @@ function row(object: ObjectReport, ...gists: Text[]): Text {
   return joined([named(object.id), ...gists, ...tagsOf(object)], ' · ');
 }
 
-function once(work: () => Line[]): () => Line[] {
-  let lines: Line[] | undefined;
-  return () => (lines ??= work());
-}
-
 function diffOf({ id }: ObjectReport, fields: readonly FieldChange[]): Pick<Entry, 'diff'> {
-  return fields.length > 0 ? { diff: once(() => changeLines(id, fields)) } : {};
+  return fields.length > 0 ? { diff: memoize(() => changeLines(id, fields)) } : {};
 }
 
 /** A failed create lists its whole manifest, which says nothing that the error's file and line do not. */
@@ -52,7 +48,7 @@ function creation(object: ObjectReport): Entry {
     return { head, ...diffOf(object, predecessor.fields) };
   }
   const head = row(object, cause === 'drift' ? ['missing from the cluster'] : []);
-  return fields.length > 0 ? { head, diff: once(() => creationLines(id, fields)) } : { head };
+  return fields.length > 0 ? { head, diff: memoize(() => creationLines(id, fields)) } : { head };
 }
 
 function updates(objects: readonly ObjectReport[]): { own: Entry[]; repeated: Entry[] } {

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { get, isList, isMap, type Json, parseJson } from '../model/json.ts';
-import { type KubeObject, LAST_APPLIED } from '../model/object.ts';
+import { get, isList, isMap, type Json } from '../model/json.ts';
+import { type KubeObject, lastAppliedOf } from '../model/object.ts';
 import type { FieldPattern } from '../model/pattern.ts';
 import { credentialsIn } from './credential.ts';
 import { Needles } from './needles.ts';
@@ -48,16 +48,6 @@ function collect(value: Json | undefined, place: Place, found: Found): void {
   }
 }
 
-/** The annotation holds values that the object itself may have lost since. */
-function lastApplied(object: KubeObject): Json | undefined {
-  const text = object.metadata.annotations?.[LAST_APPLIED];
-  try {
-    return text && parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A Secret's values, decoded. One that is in error may hold any shape, and YAML may have misread a value as a key. */
 function valuesOf(secret: Json): string[] {
   const [data, stringData] = [get(secret, 'data'), get(secret, 'stringData')];
@@ -102,7 +92,8 @@ export function harvest(witnessed: readonly KubeObject[], mask: readonly FieldPa
   };
   for (const object of witnessed) {
     visit(object, object.kind, object.metadata.name);
-    const earlier = lastApplied(object);
+    // The annotation holds values that the object itself may have lost since.
+    const earlier = lastAppliedOf(object);
     if (earlier) visit(earlier, object.kind, object.metadata.name);
   }
   return { everywhere, inMessages, short };

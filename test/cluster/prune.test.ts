@@ -210,3 +210,23 @@ test('the inventory of 10,000 objects fits its Secret', async () => {
   });
   expect(stored.metadata.uid).toBeDefined();
 });
+
+test("a kept object's Namespace is not deleted from under it, then or later", async () => {
+  const set = await newSet({ 'allow-delete': 'Namespace' });
+  const ns = `${set.namespace}-b`;
+  await set.deploy([stays, namespace(ns), within(ns, annotated(configMap('kept'), { 'fieldwise/keep': 'true' }))]);
+  expect((await set.deploy([stays])).changes).toEqual({ [`Namespace/${ns}`]: 'keep', 'ConfigMap/kept': 'keep' });
+  expect((await set.deploy()).changes).toEqual({ [`Namespace/${ns}`]: 'keep' });
+  await cluster.remove(within(ns, configMap('kept')));
+  expect((await set.deploy()).changes).toEqual({ [`Namespace/${ns}`]: 'delete' });
+});
+
+test('what a set of the same name in another namespace also applies is not pruned', async () => {
+  const [staging, production] = [await newSet(), await newSet()];
+  const shared = object('rbac.authorization.k8s.io/v1', 'ClusterRole', staging.namespace, { rules: [] });
+  await staging.deploy([stays, shared]);
+  await production.deploy([stays, shared]);
+  const { objects } = await staging.deploy([stays]);
+  expect(objects[`ClusterRole/${staging.namespace}`].notes[0]).toContain(production.namespace);
+  expect((await production.drift()).changes).toEqual({});
+});

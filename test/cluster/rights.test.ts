@@ -290,7 +290,9 @@ describe('the deployer', () => {
   test('runs hooks, waits, prunes and rolls back with rights in one namespace', async () => {
     const { set, as } = await setOf(DEPLOYER, 'deployer');
     const forbidden = await lifecycle(set, as);
-    expect(forbidden.filter((path) => path !== `/api/v1/namespaces/${set.namespace}`)).toEqual([]);
+    // It does without these two: whether its namespace exists, and whether it has namesakes elsewhere.
+    const optional = [`/api/v1/namespaces/${set.namespace}`, '/api/v1/secrets'];
+    expect(forbidden.filter((path) => !optional.includes(path.split('?')[0]))).toEqual([]);
   });
 
   test('does so with get, create, patch and delete alone', async () => {

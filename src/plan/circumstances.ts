@@ -1,0 +1,47 @@
+import { keysOf } from '../model/json.ts';
+import { identityOf, type KubeObject, keyOf, type ManagedFields, typeOf } from '../model/object.ts';
+import { entriesOf, fieldsOf } from '../model/ownership.ts';
+import { printPath, valueAt } from '../model/path.ts';
+import { REPLICAS, type Yield } from '../model/yielding.ts';
+import type { Scene } from './scene.ts';
+import { scaledBy, type Target } from './target.ts';
+
+/** An autoscaler that is in the cluster and not in the render, looked for only if the apply would move the replicas. */
+async function foreignAutoscaler(
+  scene: Scene,
+  target: Target,
+  live: KubeObject,
+  own: readonly ManagedFields[],
+): Promise<string | undefined> {
+  const [wanted, actual] = [valueAt(target.body, REPLICAS), valueAt(live, REPLICAS)];
+  if (actual === undefined || wanted === actual) return undefined;
+  if (wanted === undefined && !own.some((entry) => fieldsOf(entry).has(printPath(REPLICAS)))) return undefined;
+  const listed = await scene.autoscalers(target.id.namespace);
+  if (!listed) {
+    const scaled = entriesOf(live).some((e) => e.subresource === 'scale' && e.manager === 'kube-controller-manager');
+    return scaled || wanted === undefined ? 'an autoscaler may target it, and they cannot be listed' : undefined;
+  }
+  // One that the set applied earlier counts only as the render now has it.
+  const isOurs = (key: string): boolean => scene.targets.has(key) || (scene.settings.prune && scene.entries.has(key));
+  const found = listed.find(
+    (hpa) => scaledBy(hpa, target.id.namespace) === target.key && !isOurs(keyOf(identityOf(hpa))),
+  );
+  return found && `the autoscaler ${found.metadata.name} targets it`;
+}
+
+/** Yields that depend on this run's circumstances, and not on the repository alone. */
+export async function passingYields(
+  scene: Scene,
+  target: Target,
+  live: KubeObject,
+  own: readonly ManagedFields[],
+): Promise<Yield[]> {
+  const autoscaled = target.autoscaler ? undefined : await foreignAutoscaler(scene, target, live, own);
+  const guarded = target.blind && typeOf(target.id) === 'Secret' ? keysOf(live.data) : [];
+  const random = scene.settings.command === 'drift' ? (target.random ?? []) : [];
+  return [
+    ...(autoscaled ? [{ path: REPLICAS, reason: autoscaled }] : []),
+    ...guarded.map((key) => ({ path: ['data', key], reason: 'the chart was rendered without seeing the cluster' })),
+    ...random.map((path) => ({ path, reason: 'the chart renders another value each time' })),
+  ];
+}

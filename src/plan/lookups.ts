@@ -1,0 +1,52 @@
+import { type Address, builtIn, type Cluster, SECRETS } from '../kube/cluster.ts';
+import { inventoryIn } from '../kube/inventory.ts';
+import { listAt } from '../model/json.ts';
+import type { KubeObject } from '../model/object.ts';
+
+/* Questions about what is not the set's own. Each needs a right that a deployer may lack, and does without it. */
+
+/** From the server's cache: a consistent read with a selector would load every Secret that it might match. */
+const CACHED = { resourceVersion: '0' };
+
+export async function hasRelease(cluster: Cluster, name: string, home: string): Promise<boolean> {
+  const reply = await cluster.list(SECRETS, home, 'metadata', { ...CACHED, labelSelector: `owner=helm,name=${name}` });
+  return reply.ok && listAt(reply.object, 'items').length > 0;
+}
+
+/** Sets of this name in other namespaces share our field manager, so only their inventories show what they hold. */
+export async function heldByNamesakes(cluster: Cluster, inventory: Address): Promise<Map<string, string>> {
+  const reply = await cluster.list(SECRETS, '', 'whole', {
+    ...CACHED,
+    fieldSelector: `metadata.name=${inventory.name}`,
+  });
+  const secrets = reply.ok ? (listAt(reply.object, 'items') as readonly KubeObject[]) : [];
+  return new Map(
+    secrets.flatMap((secret) => {
+      const { namespace = '' } = secret.metadata;
+      const keys = namespace === inventory.namespace ? [] : [...(inventoryIn(secret)?.entries.keys() ?? [])];
+      return keys.map((key) => [key, namespace] as const);
+    }),
+  );
+}
+
+const AUTOSCALERS = builtIn('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers');
+
+export async function listAutoscalers(cluster: Cluster, namespace: string): Promise<KubeObject[] | undefined> {
+  const reply = await cluster.list(AUTOSCALERS, namespace, 'whole');
+  const { apiVersion, kind } = AUTOSCALERS;
+  return reply.ok
+    ? listAt(reply.object, 'items').map((item) => ({ ...(item as KubeObject), apiVersion, kind }))
+    : undefined;
+}
+
+const REVIEWS = builtIn('authorization.k8s.io/v1', 'SelfSubjectRulesReview', 'selfsubjectrulesreviews', false);
+
+/** The preview role of docs/security.md carries a rule that grants nothing and marks it as what it is. */
+export async function holdsPreviewRole(cluster: Cluster, namespace: string): Promise<boolean> {
+  const review = { apiVersion: REVIEWS.apiVersion, kind: REVIEWS.kind, metadata: { name: '' }, spec: { namespace } };
+  const reply = await cluster.dry.create({ resource: REVIEWS, namespace: '', name: '' }, review);
+  const rules = reply.ok ? listAt(reply.object, 'status', 'resourceRules') : [];
+  return rules.some(
+    (rule) => listAt(rule, 'apiGroups').includes('fieldwise') && listAt(rule, 'resources').includes('previews'),
+  );
+}

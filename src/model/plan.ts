@@ -50,6 +50,8 @@ export interface ObjectPlan {
   /** Whole sentences: why it is kept or unchecked, what is adopted or left alone, the server's warnings. */
   readonly notes: readonly string[];
   readonly error?: string;
+  /** The render gives it another name each time. */
+  readonly randomName?: boolean;
   /** `drift`: its manifest is as last applied, so the change undoes something done in the cluster. */
   readonly cause?: 'manifest' | 'drift';
   /** For a deleted or kept ConfigMap or Secret: its last state, so that it can be compared with a successor. */

@@ -57,6 +57,7 @@ export function planOf(target: Target, plan: Partial<ObjectPlan>): ObjectPlan {
     ...blankPlan(target.id, target.body.apiVersion),
     source: target.source,
     forced: target.rules.force,
+    randomName: renamed,
     ...plan,
     fields,
     notes: [...new Set([...(plan.notes ?? []), ...(named ? [note] : []), ...(renamed ? [RANDOM_NAME] : [])])],

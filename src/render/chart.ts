@@ -91,6 +91,10 @@ function codeOf({ folder }: Chart): string {
     .join(' ');
 }
 
+export function readsClock(chart: Chart): boolean {
+  return /(?:\{\{-?|[(|=]|\bdate\w* "[^"]*")\s*now\s*(?:[|)"]|-?\}\})/.test(codeOf(chart));
+}
+
 function sourceOf(chart: Chart, said: string): Source {
   // Of a chain of includes, the first is the template that was being rendered.
   const [, path, line] = /([^\s("]+\/(?:templates|crds)\/[^\s:)"]+)(?::(\d+))?/.exec(said) ?? [];

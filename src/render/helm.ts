@@ -1,7 +1,8 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type Chart, failure, fileIn, readOutput } from './chart.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Chart, failure, fileIn, readOutput, readsClock } from './chart.ts';
 import { withDependencies } from './dependencies.ts';
 import { shown } from './file.ts';
 import { type Run, run, type Surroundings } from './program.ts';
@@ -45,9 +46,11 @@ async function template(
 ): Promise<[string, string] | Run> {
   const folders = await Promise.all([mkdtemp(join(scratch, 'output-')), mkdtemp(join(scratch, 'output-'))]);
   const common = ['template', '--include-crds', `--namespace=${namespace}`, `--is-upgrade=${upgrade}`, ...flags];
-  const runs = await Promise.all(
-    folders.map((folder) => run('helm', [...common, `--output-dir=${folder}`, '--', name, chart.folder], around)),
-  );
+  const helm = (folder: string, env = around.env): Promise<Run> =>
+    run('helm', [...common, `--output-dir=${folder}`, '--', name, chart.folder], { ...around, env });
+  // A second later and some hours and minutes away, so that what a chart takes from the clock differs too.
+  const later = (): Promise<Run> => sleep(1000).then(() => helm(folders[1], { ...around.env, TZ: 'Pacific/Chatham' }));
+  const runs = await Promise.all([helm(folders[0]), readsClock(chart) ? later() : helm(folders[1])]);
   return runs.find(({ status }) => status !== 'ok') ?? folders;
 }
 

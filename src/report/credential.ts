@@ -5,7 +5,7 @@ const HINT = /pass|pwd|token|secret|credential|key|authorization/i;
 const CREDENTIAL = new RegExp(
   [
     '(?:pass ?(?:word|wd|phrase)|token|secret|credential)s?',
-    String.raw`\b(?:pass|pwd|requirepass|authorization)`,
+    String.raw`\b(?:(?:db|admin|root|user|smtp|sql|redis|require)?(?:pass|pwd)|authorization)`,
     '(?:private|api|access|account|signing|encryption|licen[sc]e|master|client|app|auth|session|shared) ?keys?',
     'secret ?key',
   ]
@@ -36,6 +36,7 @@ const verdicts = new Map<string, boolean>();
 
 function judge(words: string): boolean {
   // A bare `secrets` lists names, in a ServiceAccount and in most custom resources.
+  if (/\b(?:vault|role) secret id$|^pass ?word (?:\w+ )?user$/.test(words)) return true;
   return words !== 'secrets' && CREDENTIAL.test(words) && !ABOUT.test(words) && !SWITCH.test(words);
 }
 
@@ -62,6 +63,7 @@ export function isPlaceholder(value: string): boolean {
 /** Forms whose one group is a credential, whatever its key. */
 const FORMS: readonly RegExp[] = [
   /:\/\/[^\s:/@]{0,200}:(?!\d+[/?,"'])([^\s/"]{1,500}|[^\s@"]{1,500})@/dg,
+  /(?<![\w.-])[\w.-]{1,100}:([^\s"]{1,500})@(?:tcp|unix)\(/dg,
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(.*?)(?:-----END |$)/dgs,
 ];
 
@@ -104,6 +106,12 @@ function valueAfter(text: string, lead: RegExpExecArray): Span | undefined {
       start,
     );
   }
+  // In YAML, a scalar or a list of scalars may start on the next line. A map there is judged key by key.
+  if (/^\r?\n/.test(rest) && /:\s*$/.test(lead[0]) && indent !== undefined) {
+    const line = String.raw`(?:[ \t]{${indent.length + 1},}(?:- )?|[ \t]{${indent.length}}- )(?![^\n]*:(?:\s|$))\S[^\r\n]*`;
+    const span = read(new RegExp(String.raw`\r?\n(${line}(?:\r?\n${line})*)`, 'dy'), text, start);
+    return span && [span[0] + text.slice(...span).search(/[^\s-]/), span[1]];
+  }
   if (/^[{[]\s*(?:\n|$)|^\{\s*\\?"/.test(rest)) return undefined;
   // `system:token-reader` and `vault-secret:1.2` are a name and an image, not settings.
   if (/\w:$/.test(lead[0]) && !/^\\?["']/.test(rest) && (indent === undefined || !text.includes('\n')))
@@ -115,7 +123,7 @@ function valueAfter(text: string, lead: RegExpExecArray): Span | undefined {
 export function credentialsIn(text: string): Span[] {
   if (!/[:=<\s]/.test(text)) return [];
   const hinted = HINT.test(text);
-  if (!hinted && !text.includes('://')) return [];
+  if (!hinted && !/:\/\/|@(?:tcp|unix)\(/.test(text)) return [];
   const spans = FORMS.flatMap((form) => [...text.matchAll(form)].map(spanOf));
   LEAD.lastIndex = 0;
   for (let lead = hinted ? LEAD.exec(text) : null; lead; lead = LEAD.exec(text)) {

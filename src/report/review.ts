@@ -33,9 +33,14 @@ function canonical(value: Json | undefined): string {
     .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
 }
 
+function steadyKey({ id, randomName, source }: ObjectReport): string {
+  return keyOf(randomName ? { ...id, name: `${source?.file}:${source?.line}` } : id);
+}
+
 /** All that one object's apply does: its action, then each field, then each conflict. */
-function deedsOf({ id, action, fields, conflicts }: ObjectReport): string[] {
-  const key = keyOf(id);
+function deedsOf(object: ObjectReport): string[] {
+  const { action, fields, conflicts } = object;
+  const key = steadyKey(object);
   return [
     canonical([key, action]),
     ...fields.map(({ path, op, after = null, random }) => canonical([key, op, path, random ? [] : [after]])),
@@ -47,8 +52,8 @@ function wholeToken(deeds: readonly string[]): string {
   return token(deeds.toSorted().join('\n'));
 }
 
-function bucketOf({ id }: ObjectReport): number {
-  return hash('sha256', keyOf(id), 'buffer').readUInt32BE() % MOST_TOKENS;
+function bucketOf(object: ObjectReport): number {
+  return hash('sha256', steadyKey(object), 'buffer').readUInt32BE() % MOST_TOKENS;
 }
 
 function bucketTokens(objects: readonly ObjectReport[]): string[] {

@@ -19,7 +19,8 @@ const UNKNOWN: Owner = {
 const AUTOSCALER: Owner = {
   label: 'autoscaler',
   manager: /autoscal|^hpa|^keda|^vpa/i,
-  advice: 'it will set the field again. Remove the field from the manifest, or add it to `ignore-fields`.',
+  advice:
+    'while it exists, it will set the field again. Remove the field from the manifest, or add it to `ignore-fields`.',
 };
 const HAND: Owner = {
   label: 'hand edit',

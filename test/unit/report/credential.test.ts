@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { credentialsIn, isCredentialKey } from '../../../src/report/credential.ts';
+
+test.each([
+  ['db:\n  password:\n    on-the-next-line\n  host: h\n', ['on-the-next-line']],
+  ['tokens:\n  - first\n  - second\nhost: h\n', ['first\n  - second']],
+  ['tokens:\n- first\nhost: h\n', ['first']],
+  ['password:\n  name: db\n  key: admin\n', []],
+  ['password:\nhost: h\n', []],
+  ['user:p@ss@tcp(db:3306)/shop', ['p@ss']],
+])('in %j the credentials are %j', (text, found) => {
+  expect(credentialsIn(text).map((span) => text.slice(...span))).toEqual(found);
+});
+
+test.each([
+  ['DBPASS', true],
+  ['VAULT_SECRET_ID', true],
+  ['PASSWORD_ADMIN_USER', true],
+  ['BYPASS', false],
+  ['AWS_SECRET_ID', false],
+])('%s holds a credential: %s', (key, holds) => {
+  expect(isCredentialKey(key)).toBe(holds);
+});

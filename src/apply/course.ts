@@ -30,11 +30,16 @@ async function retreat(deploy: Deploy, setback: Setback): Promise<Ending> {
   await rollBack(deploy);
   const states = [...deploy.traces.values()].map(({ state }) => state);
   const left = states.filter((state) => state === 'not-undone').length;
+  const hooked = deploy.traces
+    .values()
+    .some(({ item, state, settled }) => item.target.rules.hook && state === 'failed' && settled);
+  const caveats = hooked ? ['Whatever the failed hook did is not undone.'] : [];
   if (left === 0 && states.includes('rolled-back')) {
-    return { status: 'rolled-back', undone: true, reasons: [`${what}, and every write was undone.`] };
+    return { status: 'rolled-back', undone: true, reasons: [`${what}, and every write was undone.`, ...caveats] };
   }
-  const result = left > 0 ? `was rolled back except for ${left} object${left === 1 ? '' : 's'}` : 'nothing was changed';
-  return { ...failure(`${what}, and ${result}.`), undone: true };
+  const result =
+    left > 0 ? `was rolled back except for ${left} object${left === 1 ? '' : 's'}` : 'no object of the set was changed';
+  return { status: 'failed', undone: true, reasons: [`${what}, and ${result}.`, ...caveats] };
 }
 
 /** All that happens under the lock. Once the writes and the wait have passed, nothing is rolled back. */

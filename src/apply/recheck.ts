@@ -1,6 +1,7 @@
 import { equal, type Json } from '../model/json.ts';
 import { nameOf } from '../model/object.ts';
-import type { ObjectPlan } from '../model/plan.ts';
+import { valueAt } from '../model/path.ts';
+import type { FieldChange, ObjectPlan } from '../model/plan.ts';
 import type { Transition } from '../model/reversal.ts';
 import type { Item } from '../plan/item.ts';
 import { type Deploy, fail, polling, type Trace } from './deploy.ts';
@@ -19,6 +20,15 @@ function reinterpretation({ live: before, plan }: Item, { live: after }: Item): 
   return unwritten && !equal(before, after) ? [{ before, after }] : [];
 }
 
+/** A new preview, less what was implied by the earlier one and could not be shown there. */
+function beyond(earlier: Item, { plan, target }: Item): ObjectPlan {
+  // A controller may make it first, as it does a new namespace's default ServiceAccount. Then we only add to it.
+  const adds = plan.conflicts.length === 0 && plan.fields.every(({ op }) => op === 'add');
+  if (earlier.plan.action === 'create' && adds) return earlier.plan;
+  const isDefault = ({ op, path }: FieldChange): boolean => op === 'add' && valueAt(target.body, path) === undefined;
+  return earlier.awaits ? { ...plan, fields: plan.fields.filter((field) => !isDefault(field)) } : plan;
+}
+
 /** Previews an object again, and judges it anew if its plan now differs. Returns whether it may go ahead. */
 export async function recheck(deploy: Deploy, trace: Trace, { patient }: { patient: boolean }): Promise<boolean> {
   const earlier = trace.item;
@@ -35,9 +45,10 @@ export async function recheck(deploy: Deploy, trace: Trace, { patient }: { patie
   if (!item || deploy.signal.aborted) return false;
   trace.transitions.push(...reinterpretation(earlier, item));
   if (item.plan.error) return fail(trace, item.plan.error);
+  const plan = beyond(earlier, item);
   // Once the old object is gone, finishing its re-creation is what was judged.
-  const same = (trace.replaced && !item.live) || equal(substance(item.plan), substance(earlier.plan));
-  const objection = same ? undefined : deploy.objection(item.plan, earlier.plan);
+  const same = (trace.replaced && !item.live) || equal(substance(plan), substance(earlier.plan));
+  const objection = same ? undefined : deploy.objection(plan, earlier.plan);
   if (objection) return fail(trace, `It changed after it was planned. ${objection}`);
   trace.item = item;
   return true;

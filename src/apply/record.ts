@@ -1,5 +1,6 @@
 import { type Entry, type Inventory, OWED } from '../model/inventory.ts';
 import { keyOf } from '../model/object.ts';
+import { isFoundation } from '../model/order.ts';
 import { ownershipDigest } from '../model/ownership.ts';
 import type { Provenance } from '../model/settings.ts';
 import type { Deploy, Trace } from './deploy.ts';
@@ -20,7 +21,11 @@ function settledEntry(deploy: Deploy, trace: Trace): Entry | undefined {
   const { item, settled, made } = trace;
   const earlier = deploy.blueprint.grounds.entries.get(item.target.key);
   if (trace.dirty) return pendingEntry(trace, earlier);
-  if (!settled) return earlier;
+  // Putting a workload back starts a rollout of its own, which nothing has waited for.
+  if (!settled)
+    return earlier && trace.state === 'rolled-back' && item.target.rules.wait
+      ? { ...earlier, unhealthy: true }
+      : earlier;
   const vouched = item.plan.checked === 'inventory' ? earlier?.owned : undefined;
   return {
     id: item.target.id,
@@ -36,12 +41,12 @@ function hooksOf(
   { blueprint: { scene, hooks, grounds } }: Deploy,
   hasPassed: (key: string) => boolean,
 ): Record<string, string> {
-  const due = new Set(hooks.items.map(({ target }) => target.key));
+  const due = new Set(hooks.due);
   const recorded = grounds.stored.inventory?.hooks ?? {};
   const all = [...scene.rendered.values()].filter(({ rules }) => rules.hook);
   return Object.fromEntries(
     all.flatMap(({ key, digest }) => {
-      const value = !scene.targets.has(key) ? recorded[key] : due.has(key) && !hasPassed(key) ? OWED : digest;
+      const value = due.has(key) && !hasPassed(key) ? OWED : scene.targets.has(key) ? digest : recorded[key];
       return value ? [[key, value]] : [];
     }),
   );
@@ -50,7 +55,8 @@ function hooksOf(
 /** The inventory to store before the first write: it already lists whatever the run may leave behind. */
 export function openingRecord(deploy: Deploy, provenance: Provenance): Inventory {
   const { settings, blueprint } = deploy;
-  const { stored, inherited } = blueprint.grounds;
+  const { stored, inherited, formerly, installed } = blueprint.grounds;
+  const isFirst = !installed && !blueprint.items.some(({ live, target }) => live && !isFoundation(target.id));
   const entries = new Map(blueprint.grounds.entries);
   for (const trace of members(deploy).filter(({ item }) => item.write)) {
     entries.set(trace.item.target.key, pendingEntry(trace, entries.get(trace.item.target.key)));
@@ -61,6 +67,8 @@ export function openingRecord(deploy: Deploy, provenance: Provenance): Inventory
     ...{ repository, repositoryId, run: run ?? stored.inventory?.run, commit: provenance.commit },
     ...{ path: settings.path, values: settings.values, entries },
     hooks: hooksOf(deploy, () => false),
+    formerly: formerly.length > 0 ? formerly : undefined,
+    installing: stored.inventory?.installing || isFirst || undefined,
     inherits: inherited.length > 0 ? inherited.map(({ secret }) => secret?.metadata.uid ?? '') : undefined,
   };
 }
@@ -86,5 +94,7 @@ export function closingRecord(
   const hasPassed = (key: string): boolean => {
     return deploy.traces.get(key)?.runs === [...pre, ...post].filter(({ target }) => target.key === key).length;
   };
-  return { ...opening, entries, hooks: undone ? (stored.inventory?.hooks ?? {}) : hooksOf(deploy, hasPassed) };
+  if (undone) return { ...opening, entries, hooks: stored.inventory?.hooks ?? {} };
+  const formerly = entries.values().some(({ body }) => !body) ? opening.formerly : undefined;
+  return { ...opening, entries, formerly, installing: undefined, hooks: hooksOf(deploy, hasPassed) };
 }

@@ -5,7 +5,7 @@ import { sight } from '../kube/survey.ts';
 import { asNew } from '../model/body.ts';
 import { diff } from '../model/diff.ts';
 import { equal } from '../model/json.ts';
-import { definitionKey, type KubeObject, namespaceKey, withMetadata } from '../model/object.ts';
+import { definitionKey, type KubeObject, namespaceKey, typeOf, withMetadata } from '../model/object.ts';
 import { isFoundation, stagesOf, tierOf } from '../model/order.ts';
 import { appliedBy, entriesOf, haveSameOwners } from '../model/ownership.ts';
 import { type Path, printPath } from '../model/path.ts';
@@ -29,7 +29,8 @@ async function restore({ cluster }: Deploy, { item, transitions }: Trace): Remai
     if (!seen.ok) return describe(seen);
     const now = seen.object;
     if (!now || now.metadata.uid !== transitions[0]?.before.metadata.uid) return 'Someone has deleted it since.';
-    const { object, left } = revert(now, transitions, cluster.manager);
+    const { object, left: contested } = revert(now, transitions, cluster.manager);
+    const left = contested.filter(isRestorable);
     const content = withMetadata(object, { managedFields: entriesOf(now) });
     const put = equal(unowned(now), unowned(object))
       ? undefined
@@ -66,7 +67,7 @@ async function unmake(deploy: Deploy, { item: { target }, made }: Trace, othersR
   const bar =
     claimOn(now, true, guard) ??
     (contributor && `${contributor} has changed it since`) ??
-    protectionOf(target.id, guard) ??
+    protectionOf(target.id, guard, now) ??
     (target.key === namespaceKey(home) ? "it is the home of the set's inventory" : undefined) ??
     (isFoundation(target.id) && othersRemain ? 'it may hold objects that could not be undone' : undefined);
   return bar ? `This run created it, and it stays: ${bar}.` : erase(deploy, target.address, now);
@@ -91,13 +92,20 @@ async function resurrect(deploy: Deploy, trace: Trace, old: KubeObject): Remaind
   return `It was deleted, and is back as a new object with its old content${owned.ok ? ' and owners' : ''}: its uid and status are not the old ones.`;
 }
 
+function caveatOf({ item, made, state }: Trace): string | undefined {
+  const type = typeOf(item.target.id);
+  if (made?.uid && (type === 'Job.batch' || type === 'Pod')) return 'Whatever it did while it ran is not undone.';
+  const stuck = type === 'StatefulSet.apps' && state === 'unhealthy' && !made;
+  return stuck ? 'A Pod of it that never became ready keeps the new revision until you delete that Pod.' : undefined;
+}
+
 async function undo(deploy: Deploy, trace: Trace, othersRemain: boolean): Promise<void> {
   Object.assign(trace, { dirty: true, settled: undefined, health: undefined });
   let remainder = trace.made && (await unmake(deploy, trace, othersRemain));
   if (trace.replaced) remainder ??= await resurrect(deploy, trace, trace.replaced);
   else if (!trace.made && trace.transitions.length > 0) remainder = await restore(deploy, trace);
   trace.dirty = remainder !== undefined;
-  trace.message = [trace.message, remainder].filter(Boolean).join(' ') || undefined;
+  trace.message = [trace.message, remainder ?? caveatOf(trace)].filter(Boolean).join(' ') || undefined;
   if (remainder) trace.state = 'not-undone';
   else if (trace.state !== 'failed') trace.state = 'rolled-back';
 }

@@ -27,12 +27,10 @@ async function together(
   return passing && !deploy.signal.aborted;
 }
 
+const isDue = ({ item, settled }: Trace): boolean => item.write !== undefined && !settled;
+
 function writeAll(deploy: Deploy, traces: readonly Trace[]): Promise<boolean> {
-  return together(
-    deploy,
-    traces.filter(({ settled }) => !settled),
-    (trace) => writeObject(deploy, trace),
-  );
+  return together(deploy, traces.filter(isDue), (trace) => writeObject(deploy, trace));
 }
 
 /** What this run changed, and what an earlier run changed and never saw healthy. */
@@ -52,7 +50,7 @@ export async function writeStages(deploy: Deploy): Promise<Setback | undefined> 
   const { foundation = [], rest = [] } = Object.groupBy(traces, ({ item }) =>
     isFoundation(item.target.id) ? 'foundation' : 'rest',
   );
-  deploy.tally('Applying', traces.filter(({ settled }) => !settled).length);
+  deploy.tally('Applying', traces.filter(isDue).length);
 
   if (!(await writeAll(deploy, foundation))) return 'error';
   const definitions = foundation.filter(({ item, state }) => state === 'applied' && typeOf(item.target.id) === CRD);

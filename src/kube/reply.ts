@@ -90,5 +90,6 @@ export function describe(failure: Failure): string {
   const brief = (text: string): string => text.replace(/^Invalid value: (?:[&\w.[\]*]*\{.*\}|\[.*\]|"\{.*\}"): /s, '');
   const causes = fieldCauses(failure).map(({ field, message }) => `${field}: ${brief(message)}`);
   const text = causes.join('; ') || failure.message.replace(/^failed to create typed patch object \(.*?\): /, '');
-  return text.replace(/[.\s]*$/, '.');
+  const unquoted = /expected string, got &value\.\w+\{Value:[^{}]*\}/g;
+  return text.replace(unquoted, 'must be a string: put its value in quotes').replace(/[.\s]*$/, '.');
 }

@@ -26,6 +26,10 @@ export interface Inventory extends Provenance {
   readonly entries: ReadonlyMap<string, Entry>;
   /** During a rename: the uids of the earlier names' inventories, which are deleted once a deploy stands. */
   readonly inherits?: readonly string[];
+  /** The set's earlier names, for as long as any object has not been applied under the present one. */
+  readonly formerly?: readonly string[];
+  /** A first install began, and died or was rolled back. Whatever it left, the next run is an install too. */
+  readonly installing?: boolean;
 }
 
 export const OWED = 'owed';

@@ -14,6 +14,7 @@ const TIERS: readonly (readonly string[])[] = [
     ...['Pod', 'ReplicationController', 'Job.batch', 'CronJob.batch'],
   ],
 ];
+export const WORKLOADS: number = TIERS.length - 1;
 const TIER_OF = new Map(TIERS.flatMap((types, tier) => types.map((type) => [type, tier])));
 
 export const ADMISSION = 'admissionregistration.k8s.io';

@@ -23,6 +23,8 @@ export type PathPattern = readonly StepPattern[];
 export interface FieldPattern {
   readonly object: ObjectPattern;
   readonly path: PathPattern;
+  /** The path as it was written. */
+  readonly text: string;
 }
 
 function wildcard(text: string, flags = ''): RegExp {
@@ -58,7 +60,7 @@ export function parsePathPattern(text: string): PathPattern | undefined {
 export function parseFieldPattern(text: string): FieldPattern | undefined {
   const [, objectText = '', pathText = ''] = /^(\S+)\s+(.+)$/.exec(text) ?? [];
   const [object, path] = [parseObjectPattern(objectText), parsePathPattern(pathText)];
-  return object && path && { object, path };
+  return object && path && { object, path, text: pathText };
 }
 
 export function matchesObject(pattern: ObjectPattern, { kind, name }: Pick<Identity, 'kind' | 'name'>): boolean {

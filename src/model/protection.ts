@@ -34,11 +34,15 @@ export function isProtected(id: Identity): boolean {
   return PROTECTED_KINDS.includes(id.kind) && (id.group === '' || typeOf(id) === CRD);
 }
 
-/** Why this kind may not be deleted as the inputs stand. */
-export function protectionOf(id: Identity, { allowDelete }: Guard): string | undefined {
-  return isProtected(id) && !allowDelete.includes(id.kind)
-    ? `deleting a ${id.kind} can lose data, which takes allow-delete: ${id.kind}`
-    : undefined;
+/** Why this object may not be deleted as the inputs stand: it is of a protected kind, or takes such objects with it. */
+export function protectionOf(id: Identity, { allowDelete }: Guard, live?: KubeObject): string | undefined {
+  const retention =
+    typeOf(id) === 'StatefulSet.apps' && dig(live, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted');
+  const ownsClaims = retention === 'Delete' && listAt(live, 'spec', 'volumeClaimTemplates').length > 0;
+  const kind = ownsClaims ? 'PersistentVolumeClaim' : id.kind;
+  if (!(ownsClaims || isProtected(id)) || allowDelete.includes(kind)) return undefined;
+  const loss = ownsClaims ? 'its retention policy deletes its claims with it' : `deleting a ${kind} can lose data`;
+  return `${loss}, which takes allow-delete: ${kind}`;
 }
 
 const core = (kind: string, name: string, namespace = ''): string => keyOf({ group: '', kind, namespace, name });

@@ -1,5 +1,5 @@
 import type { Cluster } from '../kube/cluster.ts';
-import type { Failure } from '../kube/reply.ts';
+import { type Failure, silentWebhook } from '../kube/reply.ts';
 import { decodeFields, fieldSet } from '../model/fieldset.ts';
 import { equal, isList, isMap } from '../model/json.ts';
 import type { KubeObject, ManagedFields } from '../model/object.ts';
@@ -39,7 +39,12 @@ export async function conflictsOf(
   if (!unrecorded && (result ? losses(others, result) : others).length === 0) return [];
 
   const reply = await cluster.dry.apply(target.address, body, { force: false });
-  if (!reply.ok && (reply.status === 0 || reply.status === 429 || reply.uncertain) && reply.status !== 409)
+  if (
+    !reply.ok &&
+    (reply.status === 0 || reply.status === 429 || reply.uncertain) &&
+    reply.status !== 409 &&
+    !silentWebhook(reply)
+  )
     return reply;
   const candidates = Map.groupBy([...others, ...entriesOf(after)].flatMap(owned), ({ path }) => printServerPath(path));
   const refused = (reply.ok ? [] : reply.causes).flatMap(({ reason, message, field }) => {
@@ -55,9 +60,18 @@ export async function conflictsOf(
     const isComparable = conflict.before !== undefined || owner?.apiVersion === live.apiVersion;
     return isComparable && equal(conflict.before, conflict.after) ? [] : [conflict];
   });
+  // The server looks for conflicts before it validates, but only in a request that it can read and may consider.
+  const unjudged = !reply.ok && reply.status !== 409 && reply.status !== 422;
+  const isOverwritten = (path: Path): boolean =>
+    valueAt(body, path) !== undefined &&
+    !isMap(valueAt(live, path)) &&
+    !equal(valueAt(live, path), valueAt(after, path)) &&
+    !isParent(path);
+  const isParent = (path: Path): boolean =>
+    others.flatMap(owned).some((other) => other.path.length > path.length && startsWith(other.path, path));
   const taken = others
     .flatMap(owned)
-    .filter(({ path }) => seized.some((field) => startsWith(path, field)))
+    .filter(({ path }) => seized.some((field) => startsWith(path, field)) || (unjudged && isOverwritten(path)))
     .map(({ entry, path }) => conflictOf(entry, path, live, after));
   const real = [...refused, ...taken];
   return [...new Map(real.map((found) => [`${found.manager} ${printPath(found.path)}`, found])).values()];

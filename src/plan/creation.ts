@@ -1,7 +1,7 @@
 import { type KubeObject, namespaceKey } from '../model/object.ts';
 import type { Path } from '../model/path.ts';
-import { type Trial, warningsOf } from './dry-run.ts';
-import { failedItem, type Item, newFields, planOf, standingYields } from './item.ts';
+import { admissionNotes, type Trial, warningsOf } from './dry-run.ts';
+import { failedItem, type Item, newFields, planOf, standingYields, type Write } from './item.ts';
 import { excuseFor, explain } from './refusal.ts';
 import { isArriving, type Scene } from './scene.ts';
 import { changingDefinition, checkAgainst, checkElsewhere, type Verdict } from './stand-in.ts';
@@ -11,12 +11,12 @@ export function creation(
   target: Target,
   { error, ...verdict }: Verdict,
   awaits?: Item['awaits'],
-  body = target.body,
+  { body, expected }: Pick<Write, 'body' | 'expected'> = { body: target.body },
 ): Item {
   if (error) return failedItem(target, error, verdict);
   const yields = (written: KubeObject): Path[] => standingYields(target, written).map(({ path }) => path);
   const plan = planOf(target, { ...verdict, action: 'create', fields: newFields(target) });
-  return { target, plan, created: true, awaits, write: { prepare: [], body, yields } };
+  return { target, plan, created: true, awaits, write: { prepare: [], body, yields, expected } };
 }
 
 /** Previews an object that was seen not to exist. Nothing, if it has appeared since. */
@@ -33,9 +33,12 @@ export async function previewCreation(
 
   const { body, reply } = await ask();
   if (reply.ok) {
-    return reply.status === 201
-      ? creation(target, { checked: 'server', notes: warningsOf(reply) }, undefined, body)
-      : undefined;
+    if (reply.status !== 201) return undefined;
+    const notes = [...admissionNotes(body, reply.object), ...warningsOf(reply)];
+    return creation(target, { checked: 'server', notes }, undefined, {
+      body,
+      expected: body.kind === 'Secret' ? reply.object : undefined,
+    });
   }
   const excuse = await excuseFor(scene, target, reply);
   if (excuse) return creation(target, { checked: 'none', notes: [excuse.note] }, excuse.awaits);

@@ -15,6 +15,7 @@ export interface Grounds {
   readonly stored: Stored;
   /** The inventories of the names that the set is being renamed from. */
   readonly inherited: readonly Stored[];
+  readonly formerly: readonly string[];
   readonly entries: ReadonlyMap<string, Entry>;
   /** The metadata of each object that the inventory may vouch for, by key. */
   readonly glimpses: ReadonlyMap<string, Promise<Sighting>>;
@@ -69,6 +70,8 @@ export async function groundsOf(cluster: Cluster, settings: Settings, home: stri
     ...{ discovery, stored, inherited, entries, released },
     glimpses: settings.command === 'drift' ? new Map() : glimpse(cluster, entries, discovery),
     homeIsMissing: namespace.ok && !namespace.object,
-    installed: released || entries.values().some(({ id, uid }) => uid && !isFoundation(id)),
+    formerly: stored.inventory?.formerly ?? inherited.map(({ set }) => set),
+    installed:
+      released || (!stored.inventory?.installing && entries.values().some(({ id, uid }) => uid && !isFoundation(id))),
   };
 }

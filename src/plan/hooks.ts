@@ -1,7 +1,9 @@
 import { sight } from '../kube/survey.ts';
+import { isCreatorAmong } from '../model/adoption.ts';
 import { OWED } from '../model/inventory.ts';
 import { type KubeObject, nameOf, typeOf } from '../model/object.ts';
 import { tierOf } from '../model/order.ts';
+import { entriesOf } from '../model/ownership.ts';
 import { claimOn, type Guard, protectionOf } from '../model/protection.ts';
 import { hookOf } from '../model/rules.ts';
 import { creation } from './creation.ts';
@@ -17,15 +19,27 @@ export interface Hooks {
   readonly pre: readonly Item[];
   readonly post: readonly Item[];
   readonly items: readonly Item[];
+  /** The keys of the hooks that should run, also of those that `only` leaves for a later run. */
+  readonly due: readonly string[];
   readonly notes: readonly string[];
 }
 
 const RUN_EVENTS = /^(pre|post)-(install|upgrade)$/;
 const runsToAnEnd = ({ id }: Target): boolean => ['Job.batch', 'Pod'].includes(typeOf(id));
 
+function isHookOrOurs(live: KubeObject, { managers }: Guard): boolean {
+  return (
+    !!hookOf(live) ||
+    isCreatorAmong(
+      live,
+      entriesOf(live).filter(({ manager }) => managers.includes(manager)),
+    )
+  );
+}
+
 /** Why the object that holds a hook's name may not be deleted. */
 export function hookClaim({ id }: Target, live: KubeObject, guard: Guard): string | undefined {
-  return hookOf(live) ? (claimOn(live, true, guard) ?? protectionOf(id, guard)) : 'it is not a hook';
+  return isHookOrOurs(live, guard) ? (claimOn(live, true, guard) ?? protectionOf(id, guard, live)) : 'it is not a hook';
 }
 
 /** Whether an earlier run's object goes first. A Job or a Pod could not run again otherwise. */
@@ -37,7 +51,7 @@ export function isReplaced(target: Target, live: KubeObject, guard: Guard): bool
 async function check(scene: Scene, target: Target): Promise<Item> {
   const seen = await sight(scene.cluster, target.address);
   const live = seen.ok ? seen.object : undefined;
-  if (live && (!hookOf(live) || (runsToAnEnd(target) && !isReplaced(target, live, scene.guard)))) {
+  if (live && (!isHookOrOurs(live, scene.guard) || (runsToAnEnd(target) && !isReplaced(target, live, scene.guard)))) {
     const claim = hookClaim(target, live, scene.guard);
     return failedItem(target, `An object of this hook's name exists and may not be deleted, as ${claim}.`, {}, live);
   }
@@ -57,12 +71,17 @@ export async function planHooks(
 ): Promise<Hooks> {
   const phase = upgrade ? 'upgrade' : 'install';
   const eventsOf = (target: Target): readonly string[] => target.rules.hook?.events ?? [];
-  const due = (target: Target): string[] => {
+  const ownDue = (target: Target): string[] => {
     const current = eventsOf(target).filter((event) => event === `pre-${phase}` || event === `post-${phase}`);
     const owed = recorded[target.key] === OWED;
-    if (owed && current.length === 0) return eventsOf(target).filter((event) => event === 'post-install');
+    if (owed && current.length === 0) return eventsOf(target).filter((event) => event.endsWith('-install'));
     return changed || (recorded[target.key] !== target.digest && (owed || !target.random?.length)) ? current : [];
   };
+  // A Job cannot run without the ServiceAccount and the ConfigMap that are hooks of the same event.
+  const happening = new Set(targets.flatMap(ownDue));
+  const due = (target: Target): string[] =>
+    runsToAnEnd(target) ? ownDue(target) : eventsOf(target).filter((event) => happening.has(event));
+  const runs = (target: Target): boolean => due(target).length > 0 && scene.targets.has(target.key);
   const ordered = targets.toSorted(
     (a, b) =>
       (a.rules.hook?.weight ?? 0) - (b.rules.hook?.weight ?? 0) ||
@@ -70,23 +89,22 @@ export async function planHooks(
       Number(a.id.name > b.id.name) - Number(a.id.name < b.id.name),
   );
   const items = await Promise.all(
-    ordered
-      .filter((target) => due(target).length > 0)
-      .map(async (target): Promise<Item> => {
-        const item = await check(scene, target);
-        if (item.plan.action === 'error') return item;
-        const notes = [`Runs as a ${due(target).join(' and ')} hook.`, ...item.plan.notes];
-        return { ...item, plan: planOf(target, { ...item.plan, action: 'hook', notes, cause: undefined }) };
-      }),
+    ordered.filter(runs).map(async (target): Promise<Item> => {
+      const item = await check(scene, target);
+      if (item.plan.action === 'error') return item;
+      const notes = [`Runs as a ${due(target).join(' and ')} hook.`, ...item.plan.notes];
+      return { ...item, plan: planOf(target, { ...item.plan, action: 'hook', notes, cause: undefined }) };
+    }),
   );
   const idle = ordered.filter(
-    (target) => due(target).length === 0 && (changed || !eventsOf(target).some((event) => RUN_EVENTS.test(event))),
+    (target) => !runs(target) && (changed || !eventsOf(target).some((event) => RUN_EVENTS.test(event))),
   );
   const named = idle.map((target) => `${nameOf(target.id)} (${eventsOf(target).join(', ')})`).join(', ');
   const at = (when: string): Item[] =>
     items.filter(({ target }) => due(target).some((event) => event.startsWith(when)));
   return {
     items,
+    due: targets.filter((target) => due(target).length > 0).map(({ key }) => key),
     pre: at('pre-'),
     post: at('post-'),
     notes: named ? [`These hooks do not run in this ${phase}: ${named}.`] : [],

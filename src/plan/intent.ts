@@ -66,7 +66,8 @@ export async function intentOf(scene: Scene, target: Target, live: KubeObject): 
   const { manager } = scene.cluster;
   const [applied, entry] = [appliedBy(live, manager), scene.entries.get(target.key)];
   const first = !applied && !(entry?.body && entry.uid === live.metadata.uid);
-  const predecessors = predecessorsOf(live, { ...scene.settings, namespace: scene.home }, first);
+  const adoptFrom = [...scene.settings.adoptFrom, ...scene.guard.managers];
+  const predecessors = predecessorsOf(live, { name: scene.settings.name, namespace: scene.home, adoptFrom }, first);
   const own = applied ? [applied, ...predecessors] : predecessors;
   const others = entriesOf(live).filter((found) => !own.includes(found));
 

@@ -3,7 +3,6 @@ import { rivalry } from '../model/inventory.ts';
 import { type Fault, keyOf, namespaceKey } from '../model/object.ts';
 import { isFoundation } from '../model/order.ts';
 import { appliedBy } from '../model/ownership.ts';
-import { matchesObject } from '../model/pattern.ts';
 import { isChange, type Plan } from '../model/plan.ts';
 import type { Provenance, Settings } from '../model/settings.ts';
 import { Stop } from '../model/stop.ts';
@@ -11,10 +10,11 @@ import type { Rendered } from '../render/render.ts';
 import { type Grounds, groundsOf } from './grounds.ts';
 import { type Hooks, planHooks } from './hooks.ts';
 import type { Item } from './item.ts';
+import { patternFaults } from './patterns.ts';
 import { preview } from './preview.ts';
 import { planRemovals, type Removal } from './prune.ts';
-import type { Scene } from './scene.ts';
-import { isSelected, stage } from './staging.ts';
+import { isSelected, type Scene } from './scene.ts';
+import { stage } from './staging.ts';
 import { resolve, type Target } from './target.ts';
 
 export interface Brief {
@@ -43,17 +43,9 @@ async function anyExists(scene: Scene): Promise<boolean> {
   return (await Promise.all(telling.map((target) => scene.seen(target)))).some((seen) => seen.ok && seen.object);
 }
 
-function faultsOf({ settings, home }: Brief, { homeIsMissing, entries }: Grounds, scene: Scene): Fault[] {
-  const known = settings.only.length > 0 ? [...scene.rendered.values(), ...entries.values()] : [];
-  const messages = settings.only
-    .filter((pattern) => !known.some(({ id }) => matchesObject(pattern, id)))
-    .map(({ text }) => `The only input's pattern ${text} matches no object of the set.`);
-  if (homeIsMissing && !scene.targets.has(namespaceKey(home))) {
-    messages.push(
-      `The set's namespace ${home} does not exist. Add its Namespace to the set, or use create-namespace: true.`,
-    );
-  }
-  return messages.map((message) => ({ message }));
+function homelessness({ home, targets }: Scene, grounds: Grounds): Fault[] {
+  const message = `The set's namespace ${home} does not exist. Add its Namespace to the set, or use create-namespace: true.`;
+  return grounds.homeIsMissing && !targets.has(namespaceKey(home)) ? [{ message }] : [];
 }
 
 function notesOf({ cluster, settings: { name }, home }: Brief, grounds: Grounds, items: readonly Item[]): string[] {
@@ -93,13 +85,23 @@ export async function planSet(brief: Brief, known?: Grounds): Promise<Blueprint>
       brief.provenance,
       targets.map(({ id }) => id),
     );
-  if (rival) throw new Stop(rival);
+  const missed = whole ? patternFaults(settings, targets, grounds.entries.values()) : [];
+  const [first, ...rest] = rival ? [rival] : missed;
+  if (first)
+    throw new Stop(
+      first,
+      rest.map((message) => ({ message })),
+    );
 
   const scene = stage(cluster, settings, home, grounds, targets);
-  const { hooked = [], plain = [] } = Object.groupBy(scene.targets.values(), ({ rules }) =>
-    rules.hook ? 'hooked' : 'plain',
-  );
-  if (!grounds.installed && (rendered.charted || hooked.length > 0) && (await anyExists(scene))) {
+  const hooked = targets.filter(({ rules }) => rules.hook);
+  const plain = [...scene.targets.values()].filter(({ rules }) => !rules.hook);
+  if (
+    !grounds.installed &&
+    !inventory?.installing &&
+    (rendered.charted || hooked.length > 0) &&
+    (await anyExists(scene))
+  ) {
     return planSet(brief, { ...grounds, installed: true });
   }
 
@@ -117,11 +119,17 @@ export async function planSet(brief: Brief, known?: Grounds): Promise<Blueprint>
   const hooks = await planHooks(scene, settings.command === 'drift' ? [] : hooked, state);
 
   const read = [...items.filter(({ plan }) => plan.checked !== 'inventory'), ...hooks.items, ...removals];
+  // Admission may put values into a Secret, and echo them in a warning.
+  const answered = items.flatMap(({ write }) => (write?.expected?.kind === 'Secret' ? write.expected : []));
   const plan: Plan = {
     objects: [...plans, ...hooks.items.map(({ plan }) => plan)],
-    faults: [...rendered.faults, ...(rendered.faults.length > 0 ? [] : faultsOf(brief, grounds, scene))],
+    faults: rendered.faults.length > 0 ? rendered.faults : homelessness(scene, grounds),
     notes: [...notesOf(brief, grounds, items), ...hooks.notes],
-    witnessed: [...rendered.manifests.map(({ object }) => object), ...read.flatMap(({ live }) => live ?? [])],
+    witnessed: [
+      ...rendered.manifests.map(({ object }) => object),
+      ...read.flatMap(({ live }) => live ?? []),
+      ...answered,
+    ],
   };
   return {
     plan,

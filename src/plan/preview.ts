@@ -1,6 +1,6 @@
 import { type Sighting, sight } from '../kube/survey.ts';
-import { listAt } from '../model/json.ts';
-import { type KubeObject, namespaceKey } from '../model/object.ts';
+import { dig, listAt } from '../model/json.ts';
+import { definitionKey, type KubeObject, namespaceKey, typeOf } from '../model/object.ts';
 import { creation, previewCreation } from './creation.ts';
 import { dryRun, type Trial } from './dry-run.ts';
 import { failedItem, type Item, planOf } from './item.ts';
@@ -26,9 +26,17 @@ async function previewOnce(scene: Scene, target: Target, sighting: Promise<Sight
     const item = creation(target, { checked: 'none', notes: [excuse.note] }, excuse.awaits);
     return known ? { ...item, plan: planOf(target, { ...item.plan, action: 'update', fields: [] }) } : item;
   }
-  const live = seen.object;
-  if (!live) return previewCreation(scene, target, ask);
+  const live = seen.object && { ...seen.object, apiVersion: target.body.apiVersion };
+  if (!live) return expired(scene, target) ?? previewCreation(scene, target, ask);
   return live.metadata.deletionTimestamp ? terminating(target, live) : previewUpdate(scene, target, live, ask);
+}
+
+/** A Job that deletes itself is meant to be gone, and runs again only when its manifest changes. */
+function expired({ entries }: Scene, target: Target): Item | undefined {
+  const entry = entries.get(target.key);
+  const ends = typeOf(target.id) === 'Job.batch' && dig(target.body, 'spec', 'ttlSecondsAfterFinished') !== undefined;
+  if (!ends || target.rules.hook || entry?.body !== target.digest || entry.pending || entry.unhealthy) return undefined;
+  return { target, created: entry.created, plan: planOf(target, { checked: 'inventory' }) };
 }
 
 function terminating(target: Target, live: KubeObject): Item {
@@ -39,8 +47,10 @@ function terminating(target: Target, live: KubeObject): Item {
 
 /** What an apply would do to one object, from a read and a dry run that saw the same state. */
 export async function preview(scene: Scene, target: Target, first?: Promise<Sighting>): Promise<Item> {
+  const defined = scene.written.has(definitionKey(target.id.group, target.address.resource.plural));
+  const address = (!defined && target.interim) || target.address;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const item = await previewOnce(scene, target, (attempt === 0 && first) || sight(scene.cluster, target.address));
+    const item = await previewOnce(scene, target, (attempt === 0 && first) || sight(scene.cluster, address));
     if (!item) continue;
     if (item.plan.action === 'unchanged' || item.plan.action === 'error') return item;
     const drifted = scene.entries.get(target.key)?.body === target.digest;

@@ -5,15 +5,15 @@ import { describe } from '../kube/reply.ts';
 import { survey } from '../kube/survey.ts';
 import { isCreatorAmong } from '../model/adoption.ts';
 import type { Entry } from '../model/inventory.ts';
-import { type KubeObject, keyOf, namespaceKey, typeOf } from '../model/object.ts';
-import { isFoundation } from '../model/order.ts';
+import { identityOf, type KubeObject, keyOf, nameOf, namespaceKey, typeOf } from '../model/object.ts';
+import { isFoundation, tierOf, WORKLOADS } from '../model/order.ts';
 import { entriesOf } from '../model/ownership.ts';
 import type { ObjectPlan } from '../model/plan.ts';
 import { claimOn, dependencies, type Guard, isProtected, protectionOf } from '../model/protection.ts';
 import { keptBy } from '../model/rules.ts';
 import { heldByNamesakes } from './lookups.ts';
 import { BEYOND_PREVIEW, explain, isBeyondPreview } from './refusal.ts';
-import type { Scene } from './scene.ts';
+import { isSelected, type Scene } from './scene.ts';
 import { blankPlan } from './target.ts';
 
 /**
@@ -40,7 +40,7 @@ export function fateOf(entry: Entry, live: KubeObject, guard: Guard): { fate: Fa
   if (own.length === 0) return { fate: 'forget', why: 'this set no longer owns any of its fields' };
   const claim = claimOn(live, entry.created && (same || isCreatorAmong(live, own)), guard);
   if (claim) return { fate: 'release', why: claim };
-  const protection = protectionOf(entry.id, guard);
+  const protection = protectionOf(entry.id, guard, live);
   return protection ? { fate: 'stay', why: protection } : { fate: 'delete' };
 }
 
@@ -107,6 +107,24 @@ function needsOf(scene: Scene, discovery: Discovery, judged: readonly Removal[])
   return dependencies([...rendered, ...unrendered]).set(namespaceKey(scene.home), "the set's inventory");
 }
 
+/** The workloads that `only` leaves as they are, whose live specs may still name what has left the render. */
+async function bystanders({ cluster, settings, entries }: Scene, discovery: Discovery): Promise<KubeObject[]> {
+  const left = [...entries.values()].filter(({ id }) => !isSelected(settings, id) && tierOf(id) >= WORKLOADS);
+  const sightings = survey(
+    cluster,
+    left.flatMap((entry) => addressOf(entry, discovery) ?? []),
+    'whole',
+  );
+  return (await Promise.all(sightings.values())).flatMap((seen) => (seen.ok && seen.object) || []);
+}
+
+async function userOf({ id }: Entry, workloads: () => Promise<KubeObject[]>): Promise<string | undefined> {
+  const names = ({ metadata, spec }: KubeObject): boolean =>
+    metadata.namespace === id.namespace && JSON.stringify(spec ?? null).includes(JSON.stringify(id.name));
+  const found = (await workloads()).find(names);
+  return found && nameOf(identityOf(found));
+}
+
 /** Decides what becomes of `leaving`, the inventory's entries that a complete render no longer has. */
 export async function planRemovals(
   scene: Scene,
@@ -125,12 +143,16 @@ export async function planRemovals(
       ? kept(found, 'forget', `the set of this name in the namespace ${namespace} also applies it`)
       : found;
   });
+  const workloads = memoize(() => bystanders(scene, discovery));
   const needs = memoize(() => needsOf(scene, discovery, judged));
   return Promise.all(
     judged.map(async (found) => {
-      const user = found.fate === 'delete' && isProtected(found.entry.id) && needs().get(keyOf(found.entry.id));
+      const { entry, fate } = found;
+      const isConfiguration = ['ConfigMap', 'Secret'].includes(typeOf(entry.id));
+      const user =
+        fate === 'delete' &&
+        (isConfiguration ? await userOf(entry, workloads) : isProtected(entry.id) && needs().get(keyOf(entry.id)));
       const removal = user ? kept(found, 'stay', `${user} still needs it`) : await checkDeletion(scene, found);
-      const isConfiguration = ['ConfigMap', 'Secret'].includes(typeOf(found.entry.id));
       return removal.plan && isConfiguration ? { ...removal, plan: { ...removal.plan, last: found.live } } : removal;
     }),
   );

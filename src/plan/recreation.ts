@@ -49,7 +49,7 @@ export function recreationBar(
   live: KubeObject,
   created: boolean,
 ): string | undefined {
-  const [claim, protection] = [claimOn(live, created, guard), protectionOf(id, guard)];
+  const [claim, protection] = [claimOn(live, created, guard), protectionOf(id, guard, live)];
   if (claim) return `It cannot be changed in place, and recreate does not apply, as ${claim}.`;
   if (!rules.recreate) {
     const how = `add ${id.kind}/${id.name} to the recreate input, or annotate it fieldwise/recreate: "true"`;

@@ -1,7 +1,8 @@
 import type { Cluster } from '../kube/cluster.ts';
 import type { Sighting } from '../kube/survey.ts';
 import type { Entry } from '../model/inventory.ts';
-import type { KubeObject } from '../model/object.ts';
+import type { Identity, KubeObject } from '../model/object.ts';
+import { matchesObject } from '../model/pattern.ts';
 import type { Guard } from '../model/protection.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Item } from './item.ts';
@@ -37,4 +38,8 @@ export async function isArriving(scene: Scene, key: string): Promise<boolean> {
   const target = scene.written.has(key) ? undefined : scene.targets.get(key);
   const seen = target && (await scene.seen(target));
   return seen?.ok === true && !seen.object;
+}
+
+export function isSelected({ only }: Settings, id: Identity): boolean {
+  return only.length === 0 || only.some((pattern) => matchesObject(pattern, id));
 }

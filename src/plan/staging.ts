@@ -1,22 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
 import memoize from 'memoize';
-import { type Cluster, NAMESPACES } from '../kube/cluster.ts';
+import { type Address, type Cluster, NAMESPACES } from '../kube/cluster.ts';
 import { type Sighting, sight, survey } from '../kube/survey.ts';
-import type { Identity } from '../model/object.ts';
 import { namespaceKey } from '../model/object.ts';
 import { managerOf } from '../model/ownership.ts';
-import { matchesObject } from '../model/pattern.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Grounds } from './grounds.ts';
 import { type Item, isUntouched, mayBeUntouched, untouchedItem } from './item.ts';
 import { holdsPreviewRole, listAutoscalers } from './lookups.ts';
 import { preview } from './preview.ts';
-import type { Scene } from './scene.ts';
+import { isSelected, type Scene } from './scene.ts';
 import type { Target } from './target.ts';
 
-export function isSelected({ only }: Settings, id: Identity): boolean {
-  return only.length === 0 || only.some((pattern) => matchesObject(pattern, id));
-}
+const readAt = ({ interim, address }: Target): Address => interim ?? address;
 
 function homeNamespace(name: string): Target {
   const body = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
@@ -42,12 +38,8 @@ export function stage(
   const rendered = new Map(all.map((target) => [target.key, target]));
   const made = grounds.homeIsMissing && settings.createNamespace && !rendered.has(namespaceKey(home));
   const selected = [...(made ? [homeNamespace(home)] : []), ...all.filter(({ id }) => isSelected(settings, id))];
-  const read = (targets: readonly Target[]): Map<Target['address'], Promise<Sighting>> =>
-    survey(
-      cluster,
-      targets.map(({ address }) => address),
-      'whole',
-    );
+  const read = (targets: readonly Target[]): Map<Address, Promise<Sighting>> =>
+    survey(cluster, targets.map(readAt), 'whole');
 
   // What the inventory may vouch for is read whole only if it then does not. All else is read at once.
   const { hopeful = [], certain = [] } = Object.groupBy(
@@ -72,19 +64,19 @@ export function stage(
     ...{ cluster, settings, home, entries, rendered },
     standIn: grounds.homeIsMissing ? 'default' : home,
     guard: {
-      managers: [cluster.manager, ...grounds.inherited.map(({ set }) => managerOf(set))],
+      managers: [cluster.manager, ...grounds.formerly.map(managerOf)],
       allowDelete: settings.allowDelete,
     },
     targets: new Map(selected.map((target) => [target.key, target])),
     written: new Set(),
     seen: memoize(
       (target: Target) =>
-        early.get(target.address) ?? glimpses.get(target.key) ?? sight(cluster, target.address, 'metadata'),
+        early.get(readAt(target)) ?? glimpses.get(target.key) ?? sight(cluster, readAt(target), 'metadata'),
     ),
     planned: memoize(async (target: Target) => {
-      if (target.rules.hook || early.has(target.address)) return preview(scene, target, early.get(target.address));
+      if (target.rules.hook || early.has(readAt(target))) return preview(scene, target, early.get(readAt(target)));
       const { untouched, sightings } = await late();
-      return untouched.get(target) ?? preview(scene, target, sightings.get(target.address));
+      return untouched.get(target) ?? preview(scene, target, sightings.get(readAt(target)));
     }),
     autoscalers: memoize((namespace: string) => listAutoscalers(cluster, namespace)),
     isPreviewer: memoize(() => holdsPreviewRole(cluster, home)),

@@ -94,6 +94,6 @@ export async function checkAgainst(
   if (!reply.ok && reply.reason !== 'AlreadyExists' && own.length === 0) return inconclusive(why, reply);
   return {
     checked: 'partial',
-    notes: ['The CRD that this change brings is not installed yet, so only its schema was tried.'],
+    notes: ['Its CRD changes too, so the plan could only try it against the new schema.'],
   };
 }

@@ -24,6 +24,8 @@ export interface Target extends Omit<Manifest, 'object' | 'source'> {
   readonly id: Identity;
   readonly key: string;
   readonly address: Address;
+  /** Where it can be read until its CRD, which this change extends, serves the version of `address`. */
+  readonly interim?: Address;
   readonly body: KubeObject;
   readonly rules: Rules;
   /** Of the body and of all else in the repository that shapes what is sent. */
@@ -76,11 +78,18 @@ export async function resolve(
       .map((object) => [scaledBy(object, object.metadata.namespace || home), object.metadata.name]),
   );
   const resources = new Map<string, Resource | Failure | undefined>();
+  const interims = new Map<Resource, Resource>();
+  const redefined = new Set(
+    (ofType.get(CRD) ?? []).map((crd) => `${textAt(crd, 'spec', 'names', 'kind')}.${textAt(crd, 'spec', 'group')}`),
+  );
   const kinds = new Map(manifests.map(({ object }) => [`${object.apiVersion} ${object.kind}`, object]));
   await Promise.all(
     [...kinds].map(async ([type, { apiVersion, kind }]) => {
+      const group = groupOf(apiVersion);
       const own = defined.find((found) => found.apiVersion === apiVersion && found.kind === kind);
-      resources.set(type, own ?? (await discovery.find(apiVersion, kind)));
+      resources.set(type, redefined.has(typeOf({ group, kind })) ? own : await discovery.find(apiVersion, kind));
+      const [served] = discovery.serving({ group, kind });
+      if (own && served && !(await discovery.find(apiVersion, kind))) interims.set(own, served);
     }),
   );
 
@@ -90,6 +99,8 @@ export async function resolve(
     id: Identity,
     resource?: Resource | Failure,
   ): Target | string => {
+    if (!resource && redefined.has(typeOf(id)))
+      return `The set's own CRD does not serve ${object.apiVersion}. Use a version that it does.`;
     if (!resource) return unserved(object, discovery.serving(id), discovery);
     if ('ok' in resource) return `The API ${object.apiVersion} is unavailable: ${describe(resource)}`;
     if (/^\.\.?$|[/%]/.test(id.name)) return 'A name may not be "." or "..", or contain "/" or "%".';
@@ -103,7 +114,8 @@ export async function resolve(
     if (typeof body === 'string' || typeof rules === 'string') {
       return [body, rules].filter((fault) => typeof fault === 'string').join(' ');
     }
-    const autoscaler = autoscalers.get(key);
+    const [autoscaler, interim] = [autoscalers.get(key), interims.get(resource)];
+    const address = { resource, namespace: id.namespace, name: id.name };
     const ignored = rules.ignore.map((path) =>
       JSON.stringify(path, (_, value) => (value instanceof RegExp ? value.source : value)),
     );
@@ -112,7 +124,8 @@ export async function resolve(
       blind,
       id,
       key,
-      address: { resource, namespace: id.namespace, name: id.name },
+      address,
+      interim: interim && { ...address, resource: interim },
       body: ownable(body, rules.ignore.length > 0 || blind === true),
       random: random?.map((path) =>
         typeOf(id) === 'Secret' && path[0] === 'stringData' ? path.with(0, 'data') : path,

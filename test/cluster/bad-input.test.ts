@@ -73,3 +73,19 @@ test("the server's warnings are passed on", async () => {
   const result = await set.plan([deployment('web', { pod: { nodeSelector: { 'beta.kubernetes.io/os': 'linux' } } })]);
   expect(result.objects['Deployment/web'].notes.join()).toContain('deprecated');
 });
+
+test.each([
+  ['ConfigMap/app-5k2 .data.licence.txt', '.data["licence.txt"]'],
+  ['ConfigMaps/app-5k2 .data', 'ConfigMap/app-5k2 is'],
+  ['ConfigMap/app .data', 'end it with *'],
+])('the mask %s just misses, so nothing is shown', async (mask, remedy) => {
+  const { failed, text } = await (await newSet()).plan([configMap('app-5k2', { 'licence.txt': 'ABCD-1234' })], {
+    mask,
+  });
+  expect([failed, text.includes(remedy), text.includes('ABCD')]).toEqual([true, true, false]);
+});
+
+test('a label that is not text is told to take quotes', async () => {
+  const { objects } = await (await newSet()).plan([configMap('a', {}, { metadata: { labels: { version: 1.5 } } })]);
+  expect(objects['ConfigMap/a'].error).toBe('.metadata.labels.version: must be a string: put its value in quotes.');
+});

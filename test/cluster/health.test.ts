@@ -93,4 +93,5 @@ test('rollback: on-unhealthy goes back to what was healthy', async () => {
     undefined,
   ]);
   expect(result.text).toContain('not healthy');
+  expect((await set.deploy([web('app:1')])).outcomes['Deployment/web'].health).toBe('healthy');
 });

@@ -1,7 +1,17 @@
 import { expect, test } from 'vitest';
 import { cluster } from '../support/cluster.ts';
-import { interfere } from '../support/interference.ts';
-import { annotated, configMap, deployment, job, namespace, object, secret, within } from '../support/manifests.ts';
+import { interfere, refusing } from '../support/interference.ts';
+import {
+  annotated,
+  claim,
+  configMap,
+  deployment,
+  job,
+  namespace,
+  object,
+  secret,
+  within,
+} from '../support/manifests.ts';
 import { newSet } from '../support/set.ts';
 import { completed, controller, jobFailed, setStatus } from '../support/statuses.ts';
 
@@ -135,4 +145,52 @@ test('writes go by stage: Namespaces, waves, and kinds within a wave, with webho
   );
   const written = proxy.requests.filter(({ write }) => write).map(({ path }) => /([^/?]+)\?/.exec(path)[1]);
   expect(written).toEqual(['secrets', fresh, 'early', 'settings', 'web', set.namespace, 'late', 'fieldwise.shop']);
+});
+
+test('what a failed first install leaves behind does not make the next run an upgrade', async () => {
+  const set = await newSet();
+  await using runner = jobs(set);
+  await using proxy = await interfere(refusing('web'));
+  const manifests = [
+    app('1'),
+    claim('data'),
+    deployment('web'),
+    hook(job('seed'), 'post-install'),
+    hook(job('migrate'), 'pre-upgrade'),
+  ];
+  expect((await set.apply(manifests, proxy.inputs)).states['PersistentVolumeClaim/data']).toBe('not-undone');
+  await set.deploy();
+  await set.deploy(manifests.with(0, app('2')));
+  expect(runner.take()).toEqual(['seed 1', 'migrate 1']);
+});
+
+test("a changed Job brings its event's ServiceAccount, and may have been an ordinary Job before", async () => {
+  const set = await newSet();
+  await using _ = jobs(set);
+  const account = hook(object('v1', 'ServiceAccount', 'setup'), 'pre-upgrade', { 'delete-policy': 'hook-succeeded' });
+  await set.deploy([app('1'), account, job('migrate')]);
+  const { changes } = await set.deploy([app('1'), account, hook(job('migrate'), 'pre-upgrade')]);
+  expect(changes).toEqual({ 'ServiceAccount/setup': 'hook', 'Job/migrate': 'hook' });
+});
+
+test('a hook that only leaves out is named, and runs next time', async () => {
+  const set = await newSet();
+  await using runner = jobs(set);
+  const migrate = hook(job('migrate'), 'post-upgrade');
+  await set.deploy([app('1'), migrate]);
+  expect((await set.deploy([app('2'), migrate], { only: 'ConfigMap/app' })).report.notes.join()).toContain('migrate');
+  expect(runner.take()).toEqual([]);
+  await set.deploy();
+  expect(runner.take()).toEqual(['migrate 2']);
+});
+
+test('an ordinary Job that has deleted itself runs again only when it changes', async () => {
+  const set = await newSet({ wait: true });
+  await using runner = jobs(set);
+  const brief = (image) => job('brief', { ttlSecondsAfterFinished: 0, container: { image } });
+  await set.deploy([brief('run:1')]);
+  await expect.poll(() => set.live(brief(''))).toBeUndefined();
+  expect([(await set.deploy()).changes, (await set.drift()).failed]).toEqual([{}, false]);
+  await set.deploy([brief('run:2')]);
+  expect(runner.take()).toHaveLength(2);
 });

@@ -230,3 +230,40 @@ test('what a set of the same name in another namespace also applies is not prune
   expect(objects[`ClusterRole/${staging.namespace}`].notes[0]).toContain(production.namespace);
   expect((await production.drift()).changes).toEqual({});
 });
+
+test('only does not prune what a workload that it leaves out still uses', async () => {
+  const set = await newSet();
+  const using = (name) => [
+    configMap(name),
+    deployment('web', { container: { envFrom: [{ configMapRef: { name } }] } }),
+  ];
+  await set.deploy(using('old'));
+  expect((await set.deploy(using('new'), { only: 'ConfigMap/*' })).changes['ConfigMap/old']).toBe('keep');
+  expect((await set.deploy()).changes['ConfigMap/old']).toBe('delete');
+});
+
+test('what a rename left out is still adopted or pruned later', async () => {
+  const set = await newSet();
+  await set.deploy([stays, configMap('later'), configMap('leaves')]);
+  await set.deploy(undefined, { name: 'store', 'adopt-from': 'fieldwise/shop', only: 'ConfigMap/stays' });
+  const result = await set.deploy([stays, configMap('later', { key: 'new' })], {
+    name: 'store',
+    'force-conflicts': false,
+  });
+  expect(result.changes).toEqual({ 'ConfigMap/later': 'update', 'ConfigMap/leaves': 'delete' });
+});
+
+test('a StatefulSet that takes its claims with it is neither pruned nor re-created without allow-delete', async () => {
+  const set = await newSet({ recreate: '*/*' });
+  const spec = {
+    persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' },
+    volumeClaimTemplates: [claim('data')],
+  };
+  const db = (serviceName) => ({ ...deployment('db', { ...spec, serviceName }), kind: 'StatefulSet' });
+  await set.deploy([db('a')]);
+  expect((await set.plan([db('b')])).objects['StatefulSet/db'].error).toContain('allow-delete: PersistentVolumeClaim');
+  expect((await set.plan([stays])).changes['StatefulSet/db']).toBe('keep');
+  expect((await set.plan([stays], { 'allow-delete': 'PersistentVolumeClaim' })).changes['StatefulSet/db']).toBe(
+    'delete',
+  );
+});

@@ -145,3 +145,11 @@ test('an object whose content was restored and whose owners were not is still pr
   );
   expect((await set.plan([configMap('b')])).changes['ConfigMap/a']).toBe('delete');
 });
+
+test("a DaemonSet's count of its templates is nobody's edit", async () => {
+  const set = await newSet();
+  const agent = (image) => ({ ...web(image), kind: 'DaemonSet' });
+  await set.deploy([agent('app:1')]);
+  await using proxy = await interfere(refusing('doomed'));
+  expect((await set.apply([agent('app:2'), doomed], proxy.inputs)).status).toBe('rolled-back');
+});

@@ -121,3 +121,22 @@ test('a Pod whose PriorityClass comes in the same change is unchecked, and then 
   expect((await set.plan([pod, priority])).objects['Pod/p']).toMatchObject({ action: 'create', checked: 'none' });
   expect((await set.deploy()).states['Pod/p']).toBe('applied');
 });
+
+test('a resource that moves to a version which the same change adds is an update, with its conflicts', async () => {
+  const set = await newSet();
+  const group = `${set.namespace}.test`;
+  const crd = widgetDefinition(group, { a: size, b: size, old: size });
+  await set.deploy([crd, widget(group, 'w', { a: 1, b: 1, old: 1 })]);
+  await set.edit(widget(group, 'w', {}), { spec: { b: 2 } });
+  const [v1] = crd.spec.versions;
+  const serving = (...versions) => ({ ...crd, spec: { ...crd.spec, versions } });
+  const moved = { ...widget(group, 'w', { a: 2, b: 1 }), apiVersion: `${group}/v2` };
+  const next = [serving(v1, { ...v1, name: 'v2', storage: false }), moved];
+  const refused = await set.apply(next, { 'force-conflicts': false });
+  expect(refused.status).toBe('refused');
+  expect(pathsOf(refused.objects['Widget/w'])).toEqual(['change .spec.a', 'change .spec.b', 'remove .spec.old']);
+  expect(refused.objects['Widget/w'].conflicts).toEqual([{ path: '.spec.b', manager: 'kubectl-edit' }]);
+  await set.deploy();
+  expect((await set.live(moved)).spec).toEqual({ a: 2, b: 1 });
+  expect((await set.plan([serving(v1), moved])).objects['Widget/w'].error).toContain('own CRD does not serve');
+});

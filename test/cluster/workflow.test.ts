@@ -2,7 +2,16 @@ import { expect, test } from 'vitest';
 import { runAction } from '../support/action.ts';
 import { cluster } from '../support/cluster.ts';
 import { startGitHub } from '../support/github.ts';
-import { annotated, configMap, deployment, job, object, secret } from '../support/manifests.ts';
+import {
+  annotated,
+  configMap,
+  deployment,
+  job,
+  object,
+  secret,
+  widget,
+  widgetDefinition,
+} from '../support/manifests.ts';
 import { newSet } from '../support/set.ts';
 
 const IMAGE = '.spec.template.spec.containers[name="app"].image';
@@ -138,4 +147,27 @@ test('a scheduled run fails with who changed what', async () => {
   const drifted = await repo.on('schedule');
   expect(drifted.code).toBe(1);
   expect(drifted.summary).toMatch(/kubectl-set.*app:hotfix/);
+});
+
+test('require-review passes a merge that differs only in what no plan could show', async () => {
+  await using repo = await repository({ 'require-review': true, path: ['k8s', 'chart'] });
+  const group = `${repo.namespace}.test`;
+  const nested = { type: 'object', properties: { a: { type: 'string' }, b: { type: 'string', default: 'b' } } };
+  const chart = (more) => ({
+    'chart/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '1.0.0' },
+    'chart/templates/all.yaml': `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: stamp}\n${more}`,
+  });
+  repo.files.write(chart(''));
+  await repo.deploy([widgetDefinition(group, {}), widget(group, 'w', {})]);
+  repo.files.write(
+    chart(`data: {at: "{{ now | unixEpoch }}"}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: "hook-{{ randAlphaNum 8 | lower }}", annotations: {helm.sh/hook: pre-upgrade}}
+`),
+  );
+  await repo.on('pull_request', [widgetDefinition(group, { nested }), widget(group, 'w', { nested: { a: 'a' } })]);
+  const merge = await repo.on('push');
+  expect(merge.plan.outcome).toMatchObject({ status: 'applied', unreviewed: [] });
 });

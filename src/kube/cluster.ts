@@ -65,17 +65,19 @@ export type Manner = Pick<Request, 'signal' | 'urgent'>;
 
 function verbs(client: Client, manager: string, manner: Manner, dryRun?: 'All'): Verbs {
   const query = { fieldManager: manager, fieldValidation: 'Strict', dryRun };
-  const patch = (address: Address, type: string, body: unknown, force?: string): Promise<Reply> =>
+  const patch = (address: Address, type: string, body: unknown, more?: Query): Promise<Reply> =>
     client.send({
       ...manner,
       method: 'PATCH',
       path: urlOf(address),
-      query: { ...query, force },
+      query: { ...query, ...more },
       contentType: type,
       body,
     });
   return {
-    apply: (address, body, { force = true } = {}) => patch(address, 'application/apply-patch+yaml', body, `${force}`),
+    // An apply refuses unknown fields in every mode. Strict would only parse it again, to look for repeated keys.
+    apply: (address, body, { force = true } = {}) =>
+      patch(address, 'application/apply-patch+yaml', body, { force: `${force}`, fieldValidation: 'Ignore' }),
     patch: (address, operations) => patch(address, 'application/json-patch+json', operations),
     create: (address, body) =>
       client.send({ ...manner, method: 'POST', path: urlOf({ ...address, name: '' }), query, body }),

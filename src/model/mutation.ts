@@ -1,4 +1,4 @@
-import { get, isList, isMap, type Json, keysOf, textAt } from './json.ts';
+import { equal, get, isList, isMap, type Json, textAt } from './json.ts';
 import type { Path } from './path.ts';
 
 const isRecords = (value: Json | undefined): boolean => isList(value) && value.some(isMap);
@@ -25,11 +25,12 @@ export function* mutationsOf(sent: Json | undefined, stored: Json | undefined, a
       else yield* mutationsOf(twin, item, path);
     }
   } else if (isMap(stored)) {
-    for (const key of keysOf(stored)) {
-      if (key === 'managedFields' || key === 'status') continue;
+    for (const key of Object.keys(stored)) {
+      if (key === 'managedFields' || key === 'status' || equal(get(sent, key), stored[key])) continue;
       const added = at.at(-1) === 'annotations' && get(sent, key) === undefined && !key.startsWith('deprecated.');
       if (added) yield [...at, key];
-      else yield* mutationsOf(get(sent, key), stored[key], [...at, key]);
+      else if (get(sent, key) !== undefined || typeof stored[key] === 'object')
+        yield* mutationsOf(get(sent, key), stored[key], [...at, key]);
     }
   }
 }

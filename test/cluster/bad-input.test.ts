@@ -1,6 +1,15 @@
 import { expect, test } from 'vitest';
 import { cluster } from '../support/cluster.ts';
-import { annotated, configMap, deployment, object, service, within } from '../support/manifests.ts';
+import {
+  annotated,
+  configMap,
+  deployment,
+  object,
+  service,
+  widget,
+  widgetDefinition,
+  within,
+} from '../support/manifests.ts';
 import { newSet } from '../support/set.ts';
 
 test('every fault is told at once, the good object keeps its diff, and nothing is written or pruned', async () => {
@@ -88,4 +97,15 @@ test.each([
 test('a label that is not text is told to take quotes', async () => {
   const { objects } = await (await newSet()).plan([configMap('a', {}, { metadata: { labels: { version: 1.5 } } })]);
   expect(objects['ConfigMap/a'].error).toBe('.metadata.labels.version: must be a string: put its value in quotes.');
+});
+
+test("a custom resource's misspelt field is an error, in its metadata too", async () => {
+  const set = await newSet();
+  const group = `${set.namespace}.test`;
+  const crd = widgetDefinition(group, { size: { type: 'integer' } });
+  await set.deploy([crd]);
+  const misplaced = { ...widget(group, 'meta', {}), metadata: { name: 'meta', label: { a: 'b' } } };
+  const { objects } = await set.plan([crd, widget(group, 'spec', { sise: 1 }), misplaced]);
+  expect(objects['Widget/spec'].error).toContain('.spec.sise');
+  expect(objects['Widget/meta'].error).toContain('.metadata.label');
 });

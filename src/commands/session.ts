@@ -12,6 +12,7 @@ import { Stop } from '../model/stop.ts';
 import { type Blueprint, type Brief, planSet } from '../plan/planner.ts';
 import { render } from '../render/render.ts';
 import type { Host } from './host.ts';
+import { conserveMemory } from './memory.ts';
 
 /** A command's connection to one set in one cluster. */
 export interface Session {
@@ -34,8 +35,8 @@ export function openSession(
   const home = settings.namespace ?? config.namespace ?? 'default';
   const cluster = readOnly(client, managerOf(name), { signal });
 
-  const rendering: Brief['render'] = (grounds) =>
-    render({
+  const rendering: Brief['render'] = async (grounds) => {
+    const rendered = await render({
       ...{ cwd, env, signal, path, values, set },
       async release() {
         const [{ discovery, installed }, version] = await Promise.all([grounds, cluster.fetch('/version')]);
@@ -51,6 +52,9 @@ export function openSession(
         };
       },
     });
+    await conserveMemory(rendered.manifests.length);
+    return rendered;
+  };
 
   const cancelled = new Promise<never>((_, reject) => {
     signal.addEventListener('abort', () => reject(new Stop('The run was cancelled before it wrote anything.')));

@@ -1,8 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import memoize from 'memoize';
+import pLimit from 'p-limit';
 import { type Address, type Cluster, NAMESPACES } from '../kube/cluster.ts';
 import { type Sighting, sight, survey } from '../kube/survey.ts';
 import { namespaceKey } from '../model/object.ts';
+import { isFoundation } from '../model/order.ts';
 import { managerOf } from '../model/ownership.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Grounds } from './grounds.ts';
@@ -11,6 +13,9 @@ import { holdsPreviewRole, listAutoscalers } from './lookups.ts';
 import { preview } from './preview.ts';
 import { isSelected, type Scene } from './scene.ts';
 import type { Target } from './target.ts';
+
+/** Enough to keep the client's pool full. */
+const PREVIEWS = 256;
 
 const readAt = ({ interim, address }: Target): Address => interim ?? address;
 
@@ -60,6 +65,11 @@ export function stage(
     return { untouched, sightings: read(hopeful.filter((target) => !untouched.has(target))) };
   });
 
+  // A preview that only waits for the pool still holds memory. A CRD goes ahead, as its resources wait for it.
+  const limit = pLimit(PREVIEWS);
+  const paced = (target: Target, seen?: Promise<Sighting>): Promise<Item> =>
+    isFoundation(target.id) ? preview(scene, target, seen) : limit(preview, scene, target, seen);
+
   const scene: Scene = {
     ...{ cluster, settings, home, entries, rendered },
     standIn: grounds.homeIsMissing ? 'default' : home,
@@ -74,9 +84,9 @@ export function stage(
         early.get(readAt(target)) ?? glimpses.get(target.key) ?? sight(cluster, readAt(target), 'metadata'),
     ),
     planned: memoize(async (target: Target) => {
-      if (target.rules.hook || early.has(readAt(target))) return preview(scene, target, early.get(readAt(target)));
+      if (target.rules.hook || early.has(readAt(target))) return paced(target, early.get(readAt(target)));
       const { untouched, sightings } = await late();
-      return untouched.get(target) ?? preview(scene, target, sightings.get(readAt(target)));
+      return untouched.get(target) ?? paced(target, sightings.get(readAt(target)));
     }),
     autoscalers: memoize((namespace: string) => listAutoscalers(cluster, namespace)),
     isPreviewer: memoize(() => holdsPreviewRole(cluster, home)),

@@ -56,7 +56,12 @@ export function replyOf({ status, headers, bytes }: Answer, watch: boolean): Rep
     ok,
     status,
     reason: field(body, 'reason'),
-    message: field(body, 'message') || `HTTP ${status} ${text.trim().slice(0, 200)}`,
+    // Kubernetes 1.31 gives no cause when an apply would create an object and the identity may only patch.
+    message:
+      field(body, 'message').replace(
+        / is forbidden: ?$/,
+        ' is forbidden: this identity cannot create resources of this kind',
+      ) || `HTTP ${status} ${text.trim().slice(0, 200)}`,
     about: field(get(body, 'details'), 'kind'),
     causes: listAt(body, 'details', 'causes').map((cause) => ({
       reason: field(cause, 'reason'),

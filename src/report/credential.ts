@@ -20,7 +20,8 @@ const ABOUT = new RegExp(
     'duration|period|interval|expiry|expiration|policy|enabled|required|optional|description|user|username|host|' +
     'port|region|env|var|mount|volume|manager|operator)s?|policies)$',
 );
-const SWITCH = /^(?:existing|automount|use|enable|disable|max|min|num)\b|\b(?:pull|tls|proxy) (?:secrets?|pass)$/;
+const SWITCH =
+  /^(?:existing|automount|use|enable|disable)\b|^(?:max|min|num)\b.*s$|\b(?:pull|tls) secrets?$|^proxy pass$/;
 
 function wordsOf(key: string): string {
   return key

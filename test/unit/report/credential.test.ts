@@ -16,6 +16,10 @@ test.each([
   ['DBPASS', true],
   ['VAULT_SECRET_ID', true],
   ['PASSWORD_ADMIN_USER', true],
+  ['MAX_API_TOKEN', true],
+  ['REDIS_PROXY_PASS', true],
+  ['max_output_tokens', false],
+  ['proxy_pass', false],
   ['BYPASS', false],
   ['AWS_SECRET_ID', false],
 ])('%s holds a credential: %s', (key, holds) => {

@@ -1,4 +1,4 @@
-# One job, and one comment, for each environment. Comments are told apart by name, namespace and cluster.
+# One job, and one comment, for each environment. Each name, namespace and cluster has its own comment.
 name: Deploy
 
 on:

@@ -1,4 +1,4 @@
-# For an incident: suspend, status, apply an earlier commit, and resume. Start it on main, once for each of these.
+# For an incident: suspend, status, apply an earlier commit, and resume. Start it on main, once for each command.
 # Give it the same inputs as the deploy. It has no concurrency group, so that a suspension does not wait behind the
 # deploys that it is meant to stop. The set's lock still keeps two applies apart.
 name: Incident

@@ -1,4 +1,4 @@
-# All the sets of fieldwise.yaml, with one job and one comment for each environment. The file is beside this one.
+# All the sets of fieldwise.yaml, with one job and one comment for each environment. Put that file in the repository's root.
 name: Deploy
 
 on:

@@ -1,4 +1,4 @@
-# Gives each pull request a copy of the set in the namespace shop-pr-<number>, and destroys it when that closes.
+# Gives each pull request a copy of the set in the namespace shop-pr-<number>, and destroys it when the pull request closes.
 name: Preview
 
 on:

@@ -4,8 +4,9 @@ export const SHORT_SHA_LENGTH = 7;
 const PLACEHOLDER = '\0';
 
 function withoutCommit(json: string, commit: string): string {
-  const [start = '', ...rest] = json.split(commit.slice(0, SHORT_SHA_LENGTH));
-  if (rest.length === 0) return json;
+  const short = commit.slice(0, SHORT_SHA_LENGTH);
+  if (!json.includes(short)) return json;
+  const [start = '', ...rest] = json.split(short);
   const digits = commit.slice(SHORT_SHA_LENGTH);
   const tails = rest.map((text) => {
     let length = 0;

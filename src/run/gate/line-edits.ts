@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import memoize from 'memoize';
 import type { ObjectReport } from '../../mask/mask.ts';
 import { isList, type Json } from '../../model/json.ts';
 import type { FieldChange } from '../../model/plan.ts';
@@ -44,10 +45,19 @@ function editsBetween(before: string[], after: string[]): Edit[] {
   return edits;
 }
 
+function placesOf(block: readonly string[], lines: readonly string[]): number[] {
+  const [first = ''] = block;
+  const places: number[] = [];
+  for (let at = lines.indexOf(first); at >= 0; at = lines.indexOf(first, at + 1)) {
+    if (block.every((line, offset) => line === lines[at + offset])) places.push(at);
+  }
+  return places;
+}
+
 /** An edit is placed by the line on each side of it. Where the same lines occur more than once, their number counts too. */
 function describeEdit(before: readonly string[], { start, end, added }: Edit): Json {
   const block = before.slice(start - 1, end + 1);
-  const places = [...before.keys()].filter((at) => block.every((line, offset) => line === before[at + offset]));
+  const places = placesOf(block, before);
   return [block, added, places.indexOf(start - 1), places.length];
 }
 
@@ -59,15 +69,28 @@ export interface EditCommits {
   readonly deployed?: readonly string[];
 }
 
-interface FieldLines {
-  readonly before: string[];
-  readonly after: string[];
+interface LineDiff {
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+  readonly edits: readonly Edit[];
 }
 
-function fieldLinesOf(field: FieldChange): FieldLines | undefined {
-  const before = linesOf(field.before);
-  const after = linesOf(field.after);
-  return before && after && before[0] === after[0] && !field.random && !field.reordered ? { before, after } : undefined;
+const NO_EDITS: LineDiff = { before: [], after: [], edits: [] };
+
+const lineDiffOf = memoize(
+  (field: FieldChange): LineDiff => {
+    if (field.random || field.reordered) return NO_EDITS;
+    const before = linesOf(field.before);
+    const after = before && linesOf(field.after);
+    if (!after || before[0] !== after[0]) return NO_EDITS;
+    const edits = editsBetween(before, after);
+    return edits.length > 0 ? { before, after, edits } : NO_EDITS;
+  },
+  { cache: new WeakMap() },
+);
+
+function linesWithoutCommits(lines: readonly string[], commits: readonly string[]): string[] {
+  return lines.map((line) => withoutCommits(line, commits));
 }
 
 /** A text for each place in which a field changes. Empty for a field that has no lines. */
@@ -76,11 +99,10 @@ export function lineEditsOf(
   field: FieldChange,
   { commits, deployed = [] }: EditCommits,
 ): string[] {
-  const lines = fieldLinesOf(field);
-  if (!lines) return [];
-  const before = lines.before.map((line) => withoutCommits(line, [...deployed, ...commits]));
-  return editsBetween(lines.before, lines.after).map((edit) => {
-    const added = edit.added.map((line) => withoutCommits(line, commits));
+  const diff = lineDiffOf(field);
+  const before = linesWithoutCommits(diff.before, [...deployed, ...commits]);
+  return diff.edits.map((edit) => {
+    const added = linesWithoutCommits(edit.added, commits);
     const text = canonicalJson([stableKeyOf(object), 'edit', field.path, describeEdit(before, { ...edit, added })]);
     return withoutCommits(text, commits);
   });
@@ -93,34 +115,14 @@ export function allEditsToken(edits: readonly string[]): string {
 
 /**
  * A plan may show an edit that an earlier merge, not yet applied, then makes. So a review also records what each edit
- * leaves: its new lines, between the same two. This gives the text for the `length` lines from `start`.
+ * leaves: its new lines, between the same two.
  */
-function resultAt(place: string, lines: readonly string[], start: number, length: number): string {
-  return `${place}${lines.slice(start, start + length).join('\n')}`;
+function resultOf(place: string, block: readonly string[]): string {
+  return `${place}${block.join('\n')}`;
 }
 
 function resultPlaceOf(object: ObjectReport, { path }: FieldChange, commits: readonly string[]): string {
   return withoutCommits(canonicalJson([stableKeyOf(object), 'result', path]), commits);
-}
-
-/** The results among a field's new lines that `isWanted` picks, each as often as it occurs there. */
-function findResults(
-  object: ObjectReport,
-  field: FieldChange,
-  commits: readonly string[],
-  isWanted: (result: string) => boolean,
-): string[] {
-  const place = resultPlaceOf(object, field, commits);
-  const after = (linesOf(field.after) ?? []).map((line) => withoutCommits(line, commits));
-  const results: string[] = [];
-  for (const start of after.keys()) {
-    const longest = Math.min(MOST_RESULT_LINES + 2, after.length - start);
-    for (let length = 2; length <= longest; length++) {
-      const result = resultAt(place, after, start, length);
-      if (isWanted(result)) results.push(result);
-    }
-  }
-  return results;
 }
 
 function allResultsToken(results: readonly string[]): string {
@@ -129,19 +131,19 @@ function allResultsToken(results: readonly string[]): string {
 
 /** The tokens of what a field's edits leave. With one edit, an apply makes all or nothing, so none are needed. */
 export function resultTokensOf(object: ObjectReport, field: FieldChange, commits: readonly string[]): string[] {
-  const lines = fieldLinesOf(field);
-  const edits = lines ? editsBetween(lines.before, lines.after) : [];
-  if (!lines || edits.length < 2 || edits.some(({ added }) => added.length > MOST_RESULT_LINES)) return [];
+  const diff = lineDiffOf(field);
+  if (diff.edits.length < 2 || diff.edits.some(({ added }) => added.length > MOST_RESULT_LINES)) return [];
   const place = resultPlaceOf(object, field, commits);
-  const after = lines.after.map((line) => withoutCommits(line, commits));
-  const results = new Set<string>();
+  const after = linesWithoutCommits(diff.after, commits);
+  const blocks = new Map<string, string[]>();
   let shift = 0;
-  for (const { start, end, added } of edits) {
-    results.add(resultAt(place, after, start + shift - 1, added.length + 2));
+  for (const { start, end, added } of diff.edits) {
+    const block = after.slice(start + shift - 1, start + shift + added.length + 1);
+    blocks.set(resultOf(place, block), block);
     shift += added.length - (end - start);
   }
-  const occurrences = findResults(object, field, commits, (result) => results.has(result));
-  return [...results.values().map(tokenOf), allResultsToken(occurrences)];
+  const occurrences = [...blocks].flatMap(([result, block]) => placesOf(block, after).map(() => result));
+  return [...blocks.keys().map(tokenOf), allResultsToken(occurrences)];
 }
 
 /** Whether a field's new value holds the result of every edit that a review showed of it. */
@@ -151,6 +153,15 @@ export function holdsAllResults(
   commits: readonly string[],
   tokens: ReadonlySet<string>,
 ): boolean {
-  const results = findResults(object, field, commits, (result) => tokens.has(tokenOf(result)));
+  const place = resultPlaceOf(object, field, commits);
+  const after = linesWithoutCommits(lineDiffOf(field).after, commits);
+  const results: string[] = [];
+  for (const start of after.keys()) {
+    const last = Math.min(start + MOST_RESULT_LINES + 2, after.length);
+    for (let end = start + 2; end <= last; end++) {
+      const result = resultOf(place, after.slice(start, end));
+      if (tokens.has(tokenOf(result))) results.push(result);
+    }
+  }
   return tokens.has(allResultsToken(results));
 }

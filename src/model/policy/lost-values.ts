@@ -34,6 +34,7 @@ function isCredentialKey(key: string): boolean {
 }
 
 function urlCredentialsIn(text: string): string[] {
+  if (!text.includes('://')) return [];
   return Array.from(text.matchAll(URL_CREDENTIAL), ([, password, token]) => password ?? token ?? '');
 }
 
@@ -41,6 +42,10 @@ function valueAtStartOf(text: string): string {
   if (AFTER_EMPTY_VALUE.test(text)) return '';
   const [, doubleQuoted, singleQuoted, bare] = VALUE.exec(text) ?? [];
   return doubleQuoted ?? singleQuoted ?? bare ?? '';
+}
+
+function holdsCredential(key: string, value: string): boolean {
+  return (isCredentialKey(key) && !SWITCH.test(value)) || !urlCredentialsIn(value).every(isBlank);
 }
 
 /** A place in a text that holds a credential, or that is blank. Its name finds it again after other lines change. */
@@ -51,9 +56,9 @@ interface Slot {
 
 function* slotsIn(line: string): Generator<Slot> {
   // Most values are one long word, in which the search for keys is slow and finds nothing.
-  if (!/[\s=:>]/.test(line)) return;
-  const beforeUrl = line.split('://', 1)[0]?.slice(0, LONGEST_VALUE);
+  if (!/[\s=:>]/.test(line) || COMMENT.test(line)) return;
   for (const credential of urlCredentialsIn(line)) {
+    const beforeUrl = line.slice(0, Math.min(line.indexOf('://'), LONGEST_VALUE));
     const state = isBlank(credential) ? 'blank' : 'filled';
     yield { name: `the URL after ${beforeUrl}`, state };
     // The start of its line may change as well.
@@ -63,9 +68,8 @@ function* slotsIn(line: string): Generator<Slot> {
     const [matched, name = ''] = match;
     const start = match.index + matched.length;
     const value = valueAtStartOf(line.slice(start, start + LONGEST_VALUE));
-    const isCredential = isCredentialKey(name) && !SWITCH.test(value);
     if (isBlank(value)) yield { name, state: 'blank' };
-    else if (isCredential || !urlCredentialsIn(value).every(isBlank)) yield { name, state: 'filled' };
+    else if (holdsCredential(name, value)) yield { name, state: 'filled' };
   }
 }
 
@@ -77,11 +81,16 @@ function lineChanges(live: string, wanted: string): [line: string, change: numbe
   return [...changes].filter(([, change]) => change !== 0);
 }
 
-/** For each name, how many more slots of each state `wanted` has than `live`. */
+function hasBlankSlot(line: string): boolean {
+  return slotsIn(line).some(({ state }) => state === 'blank');
+}
+
+/** For each name, how many more slots of each state `wanted` has than `live`. Empty if it has no more blank ones. */
 function slotChanges(live: string, wanted: string): Record<Slot['state'], number>[] {
+  const lines = lineChanges(live, wanted);
+  if (!lines.some(([line, change]) => change > 0 && hasBlankSlot(line))) return [];
   const changes = new Map<string, Record<Slot['state'], number>>();
-  for (const [line, change] of lineChanges(live, wanted)) {
-    if (COMMENT.test(line)) continue;
+  for (const [line, change] of lines) {
     for (const { name, state } of slotsIn(line)) {
       const count = changes.get(name) ?? { filled: 0, blank: 0 };
       count[state] += change;

@@ -1,3 +1,4 @@
+import memoize from 'memoize';
 import type { RunReport, SetReport } from '../mask/mask.ts';
 import { keyOf, nameOf, type Source } from '../model/object.ts';
 import { printPath } from '../model/path.ts';
@@ -45,7 +46,7 @@ function statusAnnotations({ status, suspension }: SetReport): Annotation[] {
 
 function annotationsOfSet(report: SetReport, run: RunReport): Annotation[] {
   const { command, subject, objects, faults, warnings, outcome, hasChanges } = report;
-  const sources = new Map(objects.map(({ id, source }) => [keyOf(id), source]));
+  const sources = memoize(() => new Map(objects.map(({ id, source }) => [keyOf(id), source])));
   const failedObjects =
     outcome?.objects.filter(({ state }) => ['failed', 'unhealthy', 'not-undone'].includes(state)) ?? [];
   // A render with errors lacks objects, so its changes prove no drift.
@@ -61,7 +62,7 @@ function annotationsOfSet(report: SetReport, run: RunReport): Annotation[] {
       error ? [annotation('error', `${nameOf(id)}: ${error}`, source)] : [],
     ),
     ...failedObjects.map(({ id, state, message }) =>
-      annotation('error', `${nameOf(id)}: ${message ?? state}`, sources.get(keyOf(id))),
+      annotation('error', `${nameOf(id)}: ${message ?? state}`, sources().get(keyOf(id))),
     ),
     ...warnings.map((warning) => annotation('warning', warning)),
     ...objects.filter(({ conflicts }) => conflicts.length > 0).map(conflictAnnotation),

@@ -1,7 +1,9 @@
 import { isList, isMap, type Json } from '../model/json.ts';
 import type { KubeObject } from '../model/object.ts';
 
-const IMAGE_KEY = /^image(?:Name)?$|[a-z]Image$/;
+function isImageKey(key: string): boolean {
+  return key === 'image' || key === 'imageName' || (key.endsWith('Image') && /[a-z]Image$/.test(key));
+}
 
 function collect(value: Json | undefined, isImage: boolean, images: Set<string>): void {
   if (typeof value === 'string') {
@@ -12,7 +14,7 @@ function collect(value: Json | undefined, isImage: boolean, images: Set<string>)
     for (const key in value) {
       // A custom resource may give an image in parts.
       const isPart = isImage && /^(?:registry|repository|name|tag|digest)$/.test(key);
-      if (key !== 'openAPIV3Schema') collect(value[key], isPart || IMAGE_KEY.test(key), images);
+      if (key !== 'openAPIV3Schema') collect(value[key], isPart || isImageKey(key), images);
     }
   }
 }

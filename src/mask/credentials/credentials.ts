@@ -9,7 +9,7 @@ import { looksGenerated } from './values.ts';
 
 /** Where a command line, a URL or an embedded file holds credentials, by what stands around them. */
 export function credentialsIn(text: string): Span[] {
-  if (!/[:=<$\s]|^-p|^\{/.test(text)) return [];
+  if (!/[:<$\s]|=[^=]|^-p|^\{/.test(text)) return [];
   return [
     ...urlCredentialsIn(text),
     ...knownFormsIn(text),

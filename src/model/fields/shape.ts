@@ -12,13 +12,16 @@ export interface Shape {
 }
 
 function learn(shape: Shape, tree: JsonMap): Shape {
-  for (const [key, branch] of Object.entries(tree)) {
+  for (const key in tree) {
+    const branch = tree[key];
     if (key === '.' || !isMap(branch)) continue;
     const step = decodeStep(key);
     if (typeof step === 'string') {
       shape.fields.set(step, learn(shape.fields.get(step) ?? { fields: new Map() }, branch));
     } else if (typeof step === 'object') {
-      shape.keys = [...new Set([...(shape.keys ?? []), ...('key' in step ? Object.keys(step.key) : [])])].sort();
+      const known = shape.keys ?? [];
+      const added = 'key' in step ? Object.keys(step.key).filter((name) => !known.includes(name)) : [];
+      shape.keys = added.length > 0 ? [...known, ...added].sort() : known;
       shape.item = learn(shape.item ?? { fields: new Map() }, branch);
     }
   }

@@ -1,6 +1,7 @@
-import { entriesOf, fieldsOf } from '../../model/fields/ownership.ts';
+import { entriesOf } from '../../model/fields/ownership.ts';
+import { dig } from '../../model/json.ts';
 import { identityOf, type KubeObject, keyOf, type ManagedFields } from '../../model/object.ts';
-import { printPath, valueAt } from '../../model/path.ts';
+import { valueAt } from '../../model/path.ts';
 import { type IgnoredField, REPLICAS } from '../../model/policy/ignored-fields.ts';
 import type { PlanContext } from '../context.ts';
 import { scaledBy, type Target } from '../target.ts';
@@ -15,7 +16,7 @@ async function findForeignAutoscaler(
   const wanted = valueAt(target.body, REPLICAS);
   const actual = valueAt(live, REPLICAS);
   if (actual === undefined || wanted === actual) return undefined;
-  if (wanted === undefined && !own.some((entry) => fieldsOf(entry).has(printPath(REPLICAS)))) return undefined;
+  if (wanted === undefined && !own.some(({ fieldsV1 }) => dig(fieldsV1, 'f:spec', 'f:replicas'))) return undefined;
   const listed = await context.autoscalers(target.id.namespace);
   if (!listed) {
     const scaled = entriesOf(live).some(

@@ -2,7 +2,7 @@ import { resourcesDefinedBy } from '../../kube/discovery.ts';
 import { isFailedRead, readAll } from '../../kube/read.ts';
 import { entriesOf, pathsOf, setOf } from '../../model/fields/ownership.ts';
 import { declares, schemaOf, storageVersionOf } from '../../model/fields/schema.ts';
-import { dig, get, isMap, type Json, keysOf } from '../../model/json.ts';
+import { get, isMap, type Json } from '../../model/json.ts';
 import { listNames } from '../../model/name-list.ts';
 import { identityOf, type ManagedFields, nameOf } from '../../model/object.ts';
 import { type Path, printPath } from '../../model/path.ts';
@@ -15,10 +15,9 @@ const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 function isNarrower(old: Json | undefined, next: Json | undefined): boolean {
   if (!isMap(old)) return false;
   if (!isMap(next) || (old[PRESERVE] && !next[PRESERVE])) return true;
-  return (
-    keysOf(old.properties).some((key) => isNarrower(dig(old, 'properties', key), dig(next, 'properties', key))) ||
-    ['items', 'additionalProperties'].some((key) => isNarrower(get(old, key), get(next, key)))
-  );
+  const properties = isMap(old.properties) ? old.properties : {};
+  for (const key in properties) if (isNarrower(properties[key], get(next.properties, key))) return true;
+  return isNarrower(old.items, next.items) || isNarrower(old.additionalProperties, next.additionalProperties);
 }
 
 /** A warning, if a CRD's update drops a field that someone outside the run has set. The sets' own plans cover theirs. */

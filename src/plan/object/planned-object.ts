@@ -64,29 +64,26 @@ function markRandom(fields: readonly FieldChange[], target: Target): readonly Fi
   });
 }
 
-export function planOf(target: Target, plan: Partial<ObjectPlan>): ObjectPlan {
-  const fields = markRandom(plan.fields ?? [], target);
-  const isNew = plan.action === 'create' || plan.action === 'hook';
-  const random = isNew || !target.random ? [] : fields.filter((field) => field.random);
-  const renamed = target.random?.some((path) => printPath(path) === '.metadata.name');
+function randomNotes({ action, fields, randomName }: ObjectPlan): string[] {
+  const isNew = action === 'create' || action === 'hook';
+  const random = isNew ? [] : fields.filter((field) => field.random);
   const named = random.map(({ path }) => printPath(path)).join(', ');
   const note = `The chart renders another value each time for ${named}, so it changes whenever the chart or its values do. To stop that, pin the value or name it in ignore-fields.`;
-  return {
+  return [...(named ? [note] : []), ...(randomName ? [RANDOM_NAME] : [])];
+}
+
+export function planOf(target: Target, given: Partial<ObjectPlan>): ObjectPlan {
+  const plan: ObjectPlan = {
     ...blankPlan(target.id, target.body.apiVersion),
     source: target.source,
     forced: target.rules.force,
-    randomName: renamed,
-    ...plan,
-    fields,
-    notes: [
-      ...new Set([
-        ...(plan.notes ?? []),
-        ...(target.notes ?? []),
-        ...(named ? [note] : []),
-        ...(renamed ? [RANDOM_NAME] : []),
-      ]),
-    ],
+    randomName: target.random?.some((path) => printPath(path) === '.metadata.name'),
+    ...given,
+    fields: markRandom(given.fields ?? [], target),
+    notes: [],
   };
+  const notes = [given.notes, target.notes, target.random && randomNotes(plan)].filter((list) => list !== undefined);
+  return notes.length > 0 ? { ...plan, notes: [...new Set(notes.flat())] } : plan;
 }
 
 /** The manifest's own fields, without the server's defaults. The list is then the same however the object was checked. */

@@ -1,4 +1,3 @@
-import memoize from 'memoize';
 import { leadOf, type ObjectReport, type RunReport, type SetReport } from '../../mask/mask.ts';
 import { printPath } from '../../model/path.ts';
 import { makesNoPlan } from '../../model/status.ts';
@@ -118,16 +117,16 @@ function fileEntry(run: RunReport): Entry & { readonly objects: readonly Entry[]
 /** The file's text in pieces. Each object is serialised once, for both the text and the checksum. */
 export function planFilePieces(run: RunReport): string[] {
   const file = fileEntry(run);
-  const jsonOf = memoize((object: unknown) => JSON.stringify(object));
+  const texts = file.objects.map((object) => JSON.stringify(object));
   if (leadOf(run).command === 'plan' && !run.failed) {
     file.review = reviewIn(run);
-    file.checksum = planChecksum(file, jsonOf);
+    file.checksum = planChecksum(file, texts);
   }
   const members = Object.entries(file).filter(([, value]) => value !== undefined);
   const pieces = members.flatMap(([key, value], index) => {
     const name = `${index === 0 ? '{' : ','}"${key}":`;
     if (key !== 'objects') return [name, JSON.stringify(value)];
-    return [name, '[', ...file.objects.map((object, at) => `${at === 0 ? '' : ','}${jsonOf(object)}`), ']'];
+    return [name, '[', ...texts.flatMap((text, at) => (at === 0 ? text : [',', text])), ']'];
   });
   return [...pieces, '}\n'];
 }

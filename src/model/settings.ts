@@ -49,6 +49,8 @@ export interface ConfigFile {
   readonly isLimited: boolean;
   /** The environment's sets that the input `sets` leaves out. */
   readonly others: readonly SetSettings[];
+  /** The sets in the input `sets` that the environment lacks. `status`, `suspend` and `resume` look for them in the cluster. */
+  readonly namedRemoved: readonly SetSettings[];
   /** The lines of the step's own `images`. Each must match a container of the sets that run. */
   readonly stepImages: readonly string[];
   /** The step's own `allow-delete`. A destroy of all sets gives it to those that have left the file too. */

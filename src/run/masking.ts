@@ -23,8 +23,8 @@ export interface RunMasker {
 }
 
 /** The lines of all sets, each once. */
-export function maskLinesOf({ sets }: RunSettings): FieldPattern[] {
-  const lines = sets.flatMap(({ mask }) => mask);
+export function maskLinesOf({ sets, config }: RunSettings): FieldPattern[] {
+  const lines = [...sets, ...(config?.namedRemoved ?? [])].flatMap(({ mask }) => mask);
   return [...new Map(lines.map((line) => [`${line.object.text} ${line.text}`, line])).values()];
 }
 

@@ -358,3 +358,44 @@ test('status fails for a set of which a destroy has kept only a claim, until it 
   expect(later.run.failed).toBe(false);
   expect(later.text).toContain('1 set healthy, 1 removed');
 });
+
+test('what prune keeps of a removed set does not fail status', async () => {
+  const repo = await newFile();
+  await repo.deploy({ db: [claim('data'), claim('logs'), configMap('db')], web: [configMap('web')] });
+  repo.write({ web: {} });
+  // Until an apply removes it, the set is still deployed.
+  expect((await ask('status', repo)).text).toContain('1 set unhealthy');
+
+  await repo.deploy();
+  await cluster.patch(repo.here(claim('logs')), { metadata: { finalizers: null } });
+  await cluster.kubectl(['delete', 'pvc', 'logs', '--namespace', repo.namespace]);
+  const { failed, text, file } = await ask('status', repo);
+  expect(failed, text).toBe(false);
+  expect(text).toContain('1 set healthy, 1 removed');
+  expect(file.health.filter(({ set }) => set === 'db')).toMatchObject([{ name: 'data', health: 'not-checked' }]);
+});
+
+test.each([
+  ['deleted from the file', {}],
+  ['disabled', { gone: { enabled: false } }],
+])('status, suspend and resume can name a set that is %s', async (_, rest) => {
+  const repo = await newFile();
+  await repo.deploy({ web: [configMap('web')], gone: [configMap('a'), configMap('b')], other: [configMap('other')] });
+  repo.write({ web: {}, ...rest });
+  const statesOf = ({ file }) => file.sets.map(({ name, status }) => `${name} ${status}`);
+
+  expect(statesOf(await ask('status', repo, { sets: 'web,gone' }))).toEqual(['web healthy', 'gone healthy']);
+  expect((await ask('status', repo, { sets: 'gone', only: 'ConfigMap/a' })).file.health).toMatchObject([{ name: 'a' }]);
+  expect((await ask('status', repo, { sets: 'gone', only: 'ConfigMap/c' })).text).toContain('matches no deployed');
+
+  const inputs = { sets: 'gone', reason: `It leaks ${PASSWORD}`, secrets: `KEY=${PASSWORD}` };
+  const suspended = await ask('suspend', repo, inputs);
+  expect(statesOf(suspended)).toEqual(['gone suspended']);
+  expect(suspended.text).not.toContain(PASSWORD);
+  expect((await ask('resume', repo, { sets: 'gone' })).text).toContain('1 set resumed');
+
+  const mistyped = await ask('suspend', repo, { sets: 'web,gnoe', reason: REASON });
+  expect(mistyped.failed).toBe(true);
+  expect(mistyped.text).toMatch(/`gnoe` .*The nearest is `gone`/s);
+  expect((await ask('status', repo)).text).not.toContain('suspended');
+});

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { err, ok, type Result } from '../../model/result.ts';
 import type { RunSettings, SetSettings } from '../../model/settings.ts';
+import { makesNoPlan } from '../../model/status.ts';
 import { displayPath, readText, tryStat } from '../../render/files/file.ts';
 import { MAX_OBJECT_TEXT } from '../../render/limits.ts';
 import { type Inputs, namedSetsOf, runSettingsOf, setSettingsOf } from '../inputs.ts';
@@ -53,7 +54,7 @@ function resolveEnvironments(file: SetsFile, request: FileRequest, faults: LineF
   const renders = (set: string): boolean => {
     // A limited destroy renders the other sets, to see what they still need.
     if (destroy) return named !== undefined && !named.includes(set);
-    return command !== 'status' && command !== 'suspend' && command !== 'resume';
+    return !makesNoPlan(command);
   };
   const replaced = Object.keys(request.chosen).filter((key) => !['vars', 'images', 'mask'].includes(key));
   const environments = new Map<string | undefined, EnvironmentSets>();
@@ -107,8 +108,10 @@ function settingsOfFile(
       isCommitted: true,
     };
   };
+  const sharedInputs = withStepInputs(shared, inputs, chosen);
+  const lacking = new Set(inputs.sets?.flat()).difference(new Set(['*', ...sets.map((set) => set.name)]));
   return {
-    ...runSettingsOf(withStepInputs(shared, inputs, chosen), command, request),
+    ...runSettingsOf(sharedInputs, command, request),
     config: {
       file,
       name,
@@ -117,6 +120,7 @@ function settingsOfFile(
       namespace: inputs.namespace,
       isLimited: named !== undefined || Boolean(inputs.only?.length),
       others: sets.filter((set) => !isSelected(set)).map(settingsOfSet),
+      namedRemoved: [...lacking].map((set) => setSettingsOf(set, sharedInputs, command, request)),
       stepImages: inputs.images ?? [],
       stepAllowDelete: inputs['allow-delete'] ?? [],
     },
@@ -148,7 +152,7 @@ export function readConfigFile(request: FileRequest): Result<RunSettings, Settin
   checkEnvironment(written, request, faults);
   const environments = resolveEnvironments(written, request, faults);
   const chosen = environments.get(request.inputs.environment);
-  checkSelection(written, chosen, request, faults);
+  if (!makesNoPlan(request.command)) checkSelection(written, chosen, request, faults);
   if (!written.name || !chosen || faults.length > 0) return refuse(file, written.name, faults);
   return ok(settingsOfFile(file, written.name, chosen, environments, request));
 }

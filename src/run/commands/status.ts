@@ -98,20 +98,30 @@ function historyOf(inventory: Inventory, locked: boolean): PastApply[] {
     });
 }
 
+/** Whether the set has left its file, and an apply has removed it. It is meant to be gone. */
+function isRemoved({ settings, run }: Session, inventory: Inventory): boolean {
+  return isLeftByDestroy(inventory) && !run.settings.sets.some(({ name }) => name === settings.name);
+}
+
+/** Nothing needs what is left of a removed set, so it may be unhealthy or gone. */
+function keptStatuses(reads: readonly EntryRead[]): ObjectStatus[] {
+  return reads
+    .filter(({ seen }) => seen.state !== 'absent')
+    .map(({ entry }) => ({ id: entry.id, health: 'not-checked', message: 'Prune has kept it.' }));
+}
+
 function statusOf(
-  { settings, run }: Session,
+  session: Session,
   inventory: Inventory,
   locked: boolean,
   objects: readonly ObjectStatus[],
 ): SetStatus {
-  // A set that has left its file is meant to be gone.
-  const isWanted = run.settings.sets.some(({ name }) => name === settings.name);
   const applies = historyOf(inventory, locked);
   // The inventory's own commit is that of the last workflow, and all that an earlier release recorded.
   const standing = applies.find(({ undone }) => !undone);
   const { chartVersion } = inventory;
   return {
-    deployed: !(isWanted && isLeftByDestroy(inventory)),
+    deployed: !isLeftByDestroy(inventory) || isRemoved(session, inventory),
     commit: standing ? standing.commit : inventory.commit,
     dirty: standing?.dirty,
     chart: chartVersion && `${chartVersion.name} ${chartVersion.version}`,
@@ -171,7 +181,10 @@ async function readStatus(
   };
   const wanted = reads.filter(isWanted);
   const mayQuote = !reads.some(({ entry, seen }) => typeOf(entry.id) === 'Secret' && isFailedRead(seen));
-  const status = statusOf(session, inventory, locked, await readHealth(session, wanted, rules, mayQuote));
+  const objects = isRemoved(session, inventory)
+    ? keptStatuses(wanted)
+    : await readHealth(session, wanted, rules, mayQuote);
+  const status = statusOf(session, inventory, locked, objects);
   const live = reads.flatMap(({ seen }) => objectIfFound(seen) ?? []);
   return resultOf(status, live, historyNotes(inventory, status));
 }
@@ -184,7 +197,8 @@ export async function status(run: Run): Promise<RunFindings> {
     visitDeployedSets(run, (session, stored) => readStatus(session, stored, discovering)),
     discovering,
   ]);
-  const isEmpty = run.settings.sets[0]?.only.length && findings.sets.every((set) => set.status?.objects.length === 0);
+  const first = run.settings.sets[0] ?? run.settings.config?.namedRemoved[0];
+  const isEmpty = first?.only.length && findings.sets.every((set) => set.status?.objects.length === 0);
   if (isEmpty) throw new UserError('The only input matches no deployed object.');
   return findings;
 }

@@ -63,7 +63,12 @@ export async function visitDeployedSets(
   const faults: Fault[] = [];
   const [named, removed] = await Promise.all([
     Promise.all(run.settings.sets.map((settings) => visitSet(openSession(run, settings), visit))),
-    visitRemovedSets(run, visit).catch((error: unknown) => void faults.push(...faultsOf(error))),
+    visitRemovedSets(run, visit).catch((error: unknown) => {
+      // A name may be mistyped, so nothing must be written.
+      if (run.settings.config?.namedRemoved.length) throw error;
+      faults.push(...faultsOf(error));
+      return undefined;
+    }),
   ]);
   return { sets: [...named, ...(removed?.sets ?? [])], faults, notes: removed?.notes ?? [] };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { nearestOrChoices } from '../../config/file/nearest.ts';
 import { listMembers, type Member, type Members, type Membership, memberLabelOf } from '../../inventory/membership.ts';
 import { isOfAnotherRepository } from '../../inventory/name-collision.ts';
 import { readInventory } from '../../inventory/store.ts';
@@ -57,7 +58,7 @@ async function search(run: Run, config: ConfigFile): Promise<{ lists: Members[];
   const file = fileIdentityOf(config, settings);
   const everywhere = await listMembers(cluster, file, file.preview ?? '');
   if (everywhere.state !== 'forbidden') return { lists: [everywhere], notes: [] };
-  const namespaces = new Set(settings.sets.map((set) => homeOf(set, connection)));
+  const namespaces = new Set([...settings.sets, ...config.others].map((set) => homeOf(set, connection)));
   const lists = await Promise.all([...namespaces].map((namespace) => listMembers(cluster, file, namespace)));
   return { lists, notes: [PARTLY_SEARCHED] };
 }
@@ -90,10 +91,9 @@ function describeStrays({ settings, connection }: Run, members: readonly Member[
   });
 }
 
-/** None for a limited run. A destroy of all sets asks for these too. */
-export async function findRemovedSets(run: Run): Promise<RemovedSets> {
-  const { config, sets } = run.settings;
-  if (!config || config.isLimited) return { sets: [], notes: [] };
+/** All of them, whatever limits the run. */
+async function findAll(run: Run, config: ConfigFile): Promise<RemovedSets> {
+  const { sets } = run.settings;
   const { lists, notes } = await search(run, config);
   const members = lists.flatMap((list) => {
     if (list.state === 'failed') {
@@ -104,7 +104,7 @@ export async function findRemovedSets(run: Run): Promise<RemovedSets> {
     return list.state === 'found' ? list.sets : [];
   });
   // Only the name counts. Another job may apply the same set to another namespace, by its own inputs or variables.
-  const names = new Set(sets.map(({ name }) => name));
+  const names = new Set([...sets, ...config.others].map(({ name }) => name));
   const left = members.filter(({ name }) => !names.has(name));
   const removed = await Promise.all(left.map(({ name, namespace }) => readRemoved(run, config, name, namespace)));
   const asAsked = (set: SetSettings): SetSettings => ({
@@ -118,6 +118,32 @@ export async function findRemovedSets(run: Run): Promise<RemovedSets> {
     sets: isDestroy ? removed.flat().map(asAsked) : removed.flat(),
     notes: [...notes, ...describeStrays(run, members)],
   };
+}
+
+/** Throws if the input `sets` has a name that is neither in the file nor among the removed sets. */
+function checkNames(run: Run, config: ConfigFile, { sets, notes }: RemovedSets): void {
+  const known = [...run.settings.sets, ...config.others, ...sets].map(({ name }) => name);
+  const unknown = config.namedRemoved.find(({ name }) => !known.includes(name));
+  if (!unknown) return;
+  const hint = nearestOrChoices(unknown.name, known);
+  const caveat = notes.includes(PARTLY_SEARCHED) ? ` ${PARTLY_SEARCHED}` : '';
+  throw new UserError(
+    `\`${unknown.name}\` in the sets to run is not an enabled set of the file, and no removed set of that name was found.${hint}${caveat}`,
+  );
+}
+
+/** A limited run has only those that it names. A destroy of all sets asks for these too. */
+export async function findRemovedSets(run: Run): Promise<RemovedSets> {
+  const { config } = run.settings;
+  if (!config || (config.isLimited && config.namedRemoved.length === 0)) return { sets: [], notes: [] };
+  const found = await findAll(run, config);
+  checkNames(run, config, found);
+  if (!config.isLimited) return found;
+  const sets = found.sets.flatMap((set) => {
+    const named = config.namedRemoved.find(({ name }) => name === set.name);
+    return named ? { ...set, only: named.only, mask: named.mask, secrets: named.secrets } : [];
+  });
+  return { sets, notes: [] };
 }
 
 /** The names of the sets that the file lacks, and that an older run has made since `earlier`. A newer run's are its own. */

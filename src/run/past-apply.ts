@@ -1,5 +1,6 @@
 import { UNFINISHED } from '../inventory/applies.ts';
 import { containersOf } from '../model/containers.ts';
+import { keyOf } from '../model/object.ts';
 import { isChange } from '../model/plan.ts';
 import { type Author, type PastApply, timestampOf } from '../model/status.ts';
 import type { ExecutablePlan } from '../plan/executable-plan.ts';
@@ -21,15 +22,22 @@ function writtenImages({ objects, hooks }: ExecutablePlan): string[] {
   return [...after.difference(before), ...after.intersection(before)];
 }
 
+/** An object that only goes from one set to another counts too, also if that is by a rename. */
+function countChanges({ plan, executable }: SetPlan): number {
+  const changed = plan.objects.filter((object) => isChange(object) || object.movesTo || object.movesFrom);
+  const renamed = plan.renamedFrom?.length ? executable.objects.filter(({ write }) => write) : [];
+  return new Set([...changed, ...renamed.map(({ target }) => target)].map(({ id }) => keyOf(id))).size;
+}
+
 /** The entry in the set's history with which an apply begins. */
-export async function openPastApply(session: Session, { plan, executable }: SetPlan): Promise<PastApply> {
+export async function openPastApply(session: Session, planned: SetPlan): Promise<PastApply> {
   const { run, host, settings, cluster } = session;
-  const images = writtenImages(executable).map((image) => maskerOf(run).text(image));
+  const images = writtenImages(planned.executable).map((image) => maskerOf(run).text(image));
   return {
     ...(await readAuthor(host)),
     time: timestampOf(cluster.now()),
     result: UNFINISHED,
-    changes: plan.objects.filter((object) => isChange(object) || object.movesTo !== undefined).length,
+    changes: countChanges(planned),
     images: [...new Set(images)],
     destroy: settings.destroy !== undefined || undefined,
     limited: settings.only.length > 0 || undefined,

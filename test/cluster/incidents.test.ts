@@ -399,3 +399,19 @@ test.each([
   expect(mistyped.text).toMatch(/`gnoe` .*The nearest is `gone`/s);
   expect((await ask('status', repo)).text).not.toContain('suspended');
 });
+
+test('the history counts an object that only changes its set', async () => {
+  const repo = await newFile();
+  const latestChanges = async () => {
+    const { sets } = (await ask('status', repo)).file;
+    return Object.fromEntries(sets.map(({ name, deployed }) => [name, deployed.applies[0].changes]));
+  };
+  await repo.deploy({ a: [configMap('a'), configMap('moving')], b: [configMap('b')] });
+  await repo.deploy({ a: [configMap('a')], b: [configMap('b'), configMap('moving')] });
+  expect.soft(await latestChanges()).toEqual({ a: 1, b: 1 });
+
+  await repo.deploy({ a: {}, c: { path: 'b', 'adopt-from': 'fieldwise/b' } });
+  expect.soft(await latestChanges()).toEqual({ a: 0, c: 2 });
+  await repo.deploy();
+  expect(await latestChanges()).toEqual({ a: 0, c: 0 });
+});

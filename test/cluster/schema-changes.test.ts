@@ -319,3 +319,13 @@ test('the plan warns if a CRD drops a field that someone else has set', async ()
   expect((await set.plan([crdWith({ size: text, note: text }), widgetAsItIs])).text).not.toContain('are lost');
   expect((await set.plan([crdWith({ size: text }), widgetAsItIs])).text).toMatch(/are lost: \.spec\.note of Widget/);
 });
+
+test.each([
+  ['map', labels, { a: '1' }, {}],
+  ['list', byName, [a1], []],
+])('a plan that empties a %s says why it is only partly checked', async (_, field, old, empty) => {
+  const { set, crdWith, inVersion } = await deployed({ field }, { field: old });
+  const plan = await set.plan([crdWith({ field }), inVersion('v1', { field: empty })]);
+  expect(plan.objects['Widget/w'].checked).toBe('partial');
+  expect(plan.text).toMatch(/Partly checked.*a patch before the apply/s);
+});

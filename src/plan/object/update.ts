@@ -52,6 +52,9 @@ interface Existing {
   readonly request: UpdateRequest;
 }
 
+const EMULATED =
+  'Removing its old fields takes a patch before the apply. A dry run cannot combine the two, so the server checked only the expected result.';
+
 function mergedLocally({ request }: Existing): KubeObject {
   return request.merge(request.body).merged;
 }
@@ -238,6 +241,6 @@ export async function previewUpdate(
   if (!reply.ok) return planRefusal(existing, reply);
   return planUpdate(existing, reply.object, true, {
     checked: emulated ? 'partial' : 'server',
-    notes: warningsOf(reply),
+    notes: [...(emulated ? [EMULATED] : []), ...warningsOf(reply)],
   });
 }

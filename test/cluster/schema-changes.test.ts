@@ -329,3 +329,35 @@ test.each([
   expect(plan.objects['Widget/w'].checked).toBe('partial');
   expect(plan.text).toMatch(/Partly checked.*a patch before the apply/s);
 });
+
+test("a CRD's summary calls a field tightened only if that is known", async () => {
+  const explained = (message) => ({ ...count, 'x-kubernetes-validations': [{ rule: 'self < 5', message }] });
+  const { set, crdWith, inVersion } = await deployed(
+    {
+      loosened: ruled(count, 'self < 5'),
+      reworded: explained('too big'),
+      ruled: count,
+      freed: ruled(count, 'self < 5'),
+      matched: { ...text, pattern: '^a$' },
+      widened: count,
+      bounded: { ...count, maximum: 9 },
+    },
+    {},
+  );
+  const next = crdWith({
+    loosened: ruled(count, 'self < 9'),
+    reworded: explained('too large'),
+    ruled: ruled(count, 'self < 5'),
+    freed: count,
+    matched: { ...text, pattern: '^[ab]$' },
+    widened: { type: 'number' },
+    bounded: { ...count, maximum: 5 },
+  });
+  const plan = await set.plan([next, inVersion('v1', {})]);
+  expect(plan.text).toContain('1 field tightened, 6 changed');
+  expect(plan.text).toContain('.spec.bounded tightened: maximum 9 → 5');
+  expect(plan.text).toContain('.spec.loosened changed: rule "self < 9" added, rule "self < 5" removed');
+  expect(plan.text).toContain('.spec.reworded changed: rule "self < 5" changed (message)');
+  expect(plan.text).toContain('.spec.ruled changed: rule "self < 5" added');
+  expect(plan.text).toContain('.spec.freed changed: rule "self < 5" removed');
+});

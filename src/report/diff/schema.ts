@@ -11,6 +11,7 @@ export interface SchemaChange {
 }
 
 const PROSE = new Set(['description', 'title', 'example', 'externalDocs']);
+const RULES = 'x-kubernetes-validations';
 const NESTED = new Map([
   ['items', '[]'],
   ['additionalProperties', '.*'],
@@ -25,23 +26,46 @@ function without(list: Json | undefined, others: Json | undefined): JsonList {
   return isList(list) ? list.filter((element) => !known.has(JSON.stringify(element))) : [];
 }
 
-/** Whether a keyword's change can make the server refuse, or drop, what it accepts today. */
+/**
+ * Whether a keyword's change is known to make the server refuse, or drop, what it accepts today. That cannot be decided
+ * for CEL rules, nor between two patterns or two values of a keyword such as `anyOf`.
+ */
 function tightens(keyword: string, before: Json | undefined, after: Json | undefined): boolean {
   if (/^(?:nullable|x-kubernetes-(?:preserve-unknown-fields|int-or-string))$/.test(keyword)) return after !== true;
   if (after === undefined || keyword === 'default' || /^x-kubernetes-(?:list|map)-/.test(keyword)) return false;
-  if (keyword === 'required' || keyword === 'x-kubernetes-validations') return without(after, before).length > 0;
+  if (keyword === RULES) return false;
+  if (keyword === 'required') return without(after, before).length > 0;
   if (before === undefined) return true;
   if (keyword === 'enum') return without(before, after).length > 0;
   if (keyword.startsWith('max')) return Number(after) < Number(before);
-  return keyword.startsWith('min') ? Number(after) > Number(before) : true;
+  if (keyword.startsWith('min')) return Number(after) > Number(before);
+  if (keyword === 'multipleOf') return Number(before) % Number(after) !== 0;
+  return keyword === 'type' && !(before === 'integer' && after === 'number');
+}
+
+/** A CEL rule is known by its expression, so one with a new expression is added, and the old one removed. */
+function describeRules(before: Json | undefined, after: Json | undefined): string {
+  const arriving = without(after, before);
+  const leaving = without(before, after);
+  const twinIn = (rules: JsonList, rule: Json): Json | undefined =>
+    rules.find((other) => get(other, 'rule') === get(rule, 'rule'));
+  const describe = (rule: Json, verb: string): string => `rule ${brief(get(rule, 'rule'))} ${verb}`;
+  const addedOrChanged = arriving.map((rule) => {
+    const old = twinIn(leaving, rule);
+    if (!old) return describe(rule, 'added');
+    const keys = keysOf(rule, old).filter((key) => !equal(get(rule, key), get(old, key)));
+    return describe(rule, `changed (${keys.join(', ')})`);
+  });
+  const removed = leaving.filter((rule) => !twinIn(arriving, rule)).map((rule) => describe(rule, 'removed'));
+  return [...addedOrChanged, ...removed].join(', ') || 'rules reordered';
 }
 
 /** A keyword's change in a few words: `maximum 9 → 5`, `enum +"c" -"a"`. */
 export function describeKeyword(keyword: string, before: Json | undefined, after: Json | undefined): string {
+  if (keyword === RULES) return describeRules(before, after);
   const name = keyword.replace(/^x-kubernetes-/, '');
   if (!isList(before ?? []) || !isList(after ?? [])) return `${name} ${brief(before)} → ${brief(after)}`;
-  const items = (sign: string, list: JsonList): string[] =>
-    list.map((element) => sign + brief(get(element, 'rule') ?? element));
+  const items = (sign: string, list: JsonList): string[] => list.map((element) => sign + brief(element));
   return `${name} ${[...items('+', without(after, before)), ...items('-', without(before, after))].join(' ') || 'reordered'}`;
 }
 

@@ -354,10 +354,10 @@ test("a CRD's summary calls a field tightened only if that is known", async () =
     bounded: { ...count, maximum: 5 },
   });
   const plan = await set.plan([next, inVersion('v1', {})]);
-  expect(plan.text).toContain('1 field tightened, 6 changed');
+  expect(plan.text).toContain('2 fields tightened, 5 changed');
   expect(plan.text).toContain('.spec.bounded tightened: maximum 9 → 5');
   expect(plan.text).toContain('.spec.loosened changed: rule "self < 9" added, rule "self < 5" removed');
   expect(plan.text).toContain('.spec.reworded changed: rule "self < 5" changed (message)');
-  expect(plan.text).toContain('.spec.ruled changed: rule "self < 5" added');
+  expect(plan.text).toContain('.spec.ruled tightened: rule "self < 5" added');
   expect(plan.text).toContain('.spec.freed changed: rule "self < 5" removed');
 });

@@ -26,14 +26,23 @@ function without(list: Json | undefined, others: Json | undefined): JsonList {
   return isList(list) ? list.filter((element) => !known.has(JSON.stringify(element))) : [];
 }
 
+/** Whether a field keeps all of its CEL expressions, and gains one. */
+function gainsRule(before: Json | undefined, after: Json | undefined): boolean {
+  const expressionsOf = (rules: Json | undefined): Set<Json | undefined> =>
+    new Set(isList(rules) ? rules.map((rule) => get(rule, 'rule')) : []);
+  const old = expressionsOf(before);
+  const next = expressionsOf(after);
+  return next.size > old.size && next.isSupersetOf(old);
+}
+
 /**
  * Whether a keyword's change is known to make the server refuse, or drop, what it accepts today. That cannot be decided
- * for CEL rules, nor between two patterns or two values of a keyword such as `anyOf`.
+ * between two CEL expressions, two patterns, or two values of a keyword such as `anyOf`.
  */
 function tightens(keyword: string, before: Json | undefined, after: Json | undefined): boolean {
   if (/^(?:nullable|x-kubernetes-(?:preserve-unknown-fields|int-or-string))$/.test(keyword)) return after !== true;
   if (after === undefined || keyword === 'default' || /^x-kubernetes-(?:list|map)-/.test(keyword)) return false;
-  if (keyword === RULES) return false;
+  if (keyword === RULES) return gainsRule(before, after);
   if (keyword === 'required') return without(after, before).length > 0;
   if (before === undefined) return true;
   if (keyword === 'enum') return without(before, after).length > 0;

@@ -5,7 +5,10 @@ export const PIECE_LENGTH = 256;
 /** Odd multipliers for two independent rolling hashes. */
 const FIRST = 0x9e3779b1;
 const SECOND = 0x85ebca6b;
-const FILTER_BITS = 24;
+
+/** The filter is about runs of this many characters, and has 2 ** FILTER_BITS bits. */
+const RUN = 4;
+const FILTER_BITS = 20;
 
 /** What a character has been multiplied by when it leaves the window. */
 function weightOfOldest(multiplier: number): number {
@@ -22,8 +25,13 @@ function fingerprintOf(first: number, second: number): number {
   return (first >>> 0) * 2 ** 21 + (second >>> 11);
 }
 
-function filterIndexOf(first: number): number {
-  return Math.imul(first, SECOND) >>> (32 - FILTER_BITS);
+/** Adds a character to a run, and shifts the oldest one out. */
+function extendRun(run: number, code: number): number {
+  return (run << 8) | (code & 0xff);
+}
+
+function filterIndexOf(run: number): number {
+  return Math.imul(run, FIRST) >>> (32 - FILTER_BITS);
 }
 
 /**
@@ -32,41 +40,66 @@ function filterIndexOf(first: number): number {
  */
 export class PieceMatcher {
   readonly #fingerprints = new Set<number>();
-  /** A bit for each piece. It rules out most positions several times faster than the set does. */
+  /** A bit for each run in any piece. One run that lacks its bit rules out all the places that would include it. */
   readonly #filter = new Uint8Array(2 ** FILTER_BITS / 8);
 
   /** `wanted` is at least one piece long. Its last piece may overlap the one before. */
   add(wanted: string): void {
+    const filter = this.#filter;
     for (let from = 0; from < wanted.length; from += PIECE_LENGTH) {
       const end = Math.min(from + PIECE_LENGTH, wanted.length);
       let first = 0;
       let second = 0;
+      let run = 0;
       for (let at = end - PIECE_LENGTH; at < end; at++) {
         const code = wanted.charCodeAt(at);
         first = (Math.imul(first, FIRST) + code) | 0;
         second = (Math.imul(second, SECOND) + code) | 0;
+        run = extendRun(run, code);
+        const index = filterIndexOf(run);
+        filter[index >>> 3] = (filter[index >>> 3] ?? 0) | (1 << (index & 7));
       }
-      const index = filterIndexOf(first);
-      this.#filter[index >>> 3] = (this.#filter[index >>> 3] ?? 0) | (1 << (index & 7));
       this.#fingerprints.add(fingerprintOf(first, second));
+    }
+  }
+
+  #hasRunAt(text: string, start: number): boolean {
+    let run = 0;
+    for (let at = start; at < start + RUN; at++) run = extendRun(run, text.charCodeAt(at));
+    const index = filterIndexOf(run);
+    return ((this.#filter[index >>> 3] ?? 0) & (1 << (index & 7))) !== 0;
+  }
+
+  /** The parts of a text that have room for a piece, and only known runs. It reads backwards, to skip most of the text. */
+  *#candidatesIn(text: string): Generator<Span> {
+    let start = 0;
+    while (start + PIECE_LENGTH <= text.length) {
+      let end = start + PIECE_LENGTH;
+      let unknown = end - RUN;
+      while (unknown >= start && this.#hasRunAt(text, unknown)) unknown--;
+      if (unknown < start) {
+        while (end < text.length && this.#hasRunAt(text, end + 1 - RUN)) end++;
+        yield [start, end];
+        unknown = end + 1 - RUN;
+      }
+      start = unknown + 1;
     }
   }
 
   findIn(text: string): Span[] {
     const spans: Span[] = [];
     if (text.length < PIECE_LENGTH) return spans;
-    const filter = this.#filter;
-    let first = 0;
-    let second = 0;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      const leaving = at < PIECE_LENGTH ? 0 : text.charCodeAt(at - PIECE_LENGTH);
-      first = (Math.imul(first, FIRST) + code - Math.imul(leaving, FIRST_OLDEST)) | 0;
-      second = (Math.imul(second, SECOND) + code - Math.imul(leaving, SECOND_OLDEST)) | 0;
-      const index = filterIndexOf(first);
-      const start = at + 1 - PIECE_LENGTH;
-      if (start < 0 || ((filter[index >>> 3] ?? 0) & (1 << (index & 7))) === 0) continue;
-      if (this.#fingerprints.has(fingerprintOf(first, second))) spans.push([start, at + 1]);
+    for (const [from, to] of this.#candidatesIn(text)) {
+      let first = 0;
+      let second = 0;
+      for (let at = from; at < to; at++) {
+        const start = at + 1 - PIECE_LENGTH;
+        const code = text.charCodeAt(at);
+        const leaving = start > from ? text.charCodeAt(start - 1) : 0;
+        first = (Math.imul(first, FIRST) + code - Math.imul(leaving, FIRST_OLDEST)) | 0;
+        second = (Math.imul(second, SECOND) + code - Math.imul(leaving, SECOND_OLDEST)) | 0;
+        if (start >= from && this.#fingerprints.has(fingerprintOf(first, second))) spans.push([start, at + 1]);
+      }
     }
     return spans;
   }

@@ -22,3 +22,28 @@ test('a string of any length is found exactly where it stands, and not once a ch
     { seed: 5, numRuns: 100 },
   );
 });
+
+test('every piece of a long string is found, in a text made of parts of such strings', async () => {
+  const part = fc.tuple(fc.nat(), fc.nat(700), fc.nat(700), textOf('ab\u0161x', 0, 3));
+  const strings = fc.array(textOf('abcd \n', 257, 700), { minLength: 1, maxLength: 3 });
+  let matches = 0;
+  await fc.assert(
+    fc.property(strings, fc.array(part, { maxLength: 8 }), (wanted, parts) => {
+      const text = parts
+        .map(([which, from, length, gap]) => wanted[which % wanted.length].slice(from, from + length) + gap)
+        .join('');
+      const startsOf = ({ length }) =>
+        Array.from({ length: Math.ceil(length / 256) }, (_, index) => Math.min(index * 256, length - 256));
+      const pieces = new Set(wanted.flatMap((one) => startsOf(one).map((start) => one.slice(start, start + 256))));
+      const expected = Array.from(text, (_, start) => [start, start + 256]).filter((span) =>
+        pieces.has(text.slice(...span)),
+      );
+      const matcher = new StringMatcher(6);
+      for (const one of wanted) matcher.add(one);
+      expect(matcher.findIn(text)).toEqual(expected);
+      matches += expected.length;
+    }),
+    { seed: 6, numRuns: 300 },
+  );
+  expect(matches).toBeGreaterThan(50);
+});

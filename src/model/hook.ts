@@ -40,7 +40,6 @@ function argoEvents(object: KubeObject): string[] {
 
 /** Where an object has the hooks of both tools, Helm's win in a chart. Elsewhere Argo CD's do, as in Argo CD. */
 export function hookOf(object: KubeObject, fromChart = false): Hook | undefined {
-  if (!object.metadata.annotations) return undefined;
   const helm = words(annotation(object, 'helm.sh/hook'));
   const argo = fromChart && helm.length > 0 ? [] : argoEvents(object);
   if (helm.length + argo.length === 0) return undefined;

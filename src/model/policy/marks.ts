@@ -59,20 +59,6 @@ function has(object: KubeObject, [name, value]: Mark): boolean {
   return holdsWord(object.metadata.labels?.[name], value) && name.includes('.fluxcd.io/');
 }
 
-const MARK_NAME = /^(?:fieldwise|helm\.sh|pipecd\.dev|argocd\.argoproj\.io|[\w.]+\.fluxcd\.io)\/(?!chart$)/;
-
-/** Whether an annotation or a label of this name may say how to treat its object. */
-export function isMarkName(name: string): boolean {
-  return MARK_NAME.test(name);
-}
-
-/** Most objects have no mark at all, which is quicker to see than to look for each. */
-export function hasMarks({ metadata: { annotations, labels } }: KubeObject): boolean {
-  for (const name in annotations) if (isMarkName(name)) return true;
-  for (const name in labels) if (isMarkName(name)) return true;
-  return false;
-}
-
 function find(object: KubeObject, marks: readonly Mark[]): string | undefined {
   return marks.find((mark) => has(object, mark))?.join(': ');
 }
@@ -106,7 +92,6 @@ export function pruneWaveOf(live: KubeObject | undefined): number {
 
 /** Each mark of a manifest that has no effect here, with what to do instead. */
 export function unhonouredMarks(manifest: KubeObject): { mark: string; instead: string }[] {
-  if (!hasMarks(manifest)) return [];
   return NOT_HONOURED.filter(([mark]) => has(manifest, mark)).map(([mark, instead]) => ({
     mark: mark.join(': '),
     instead,

@@ -3,7 +3,7 @@ import type { Identity, KubeObject, Manifest } from '../object.ts';
 import { matchesObject, type PathPattern, parsePathPattern } from '../pattern.ts';
 import { err, ok, type Result } from '../result.ts';
 import type { SetSettings } from '../settings.ts';
-import { annotation, hasMarks, holdMark, isCreateOnly, keepMark, skipMark } from './marks.ts';
+import { annotation, holdMark, isCreateOnly, keepMark, skipMark } from './marks.ts';
 
 /** How one object is treated. Its annotations win over the inputs. */
 export interface Rules {
@@ -46,29 +46,12 @@ export function holdMarkOf(live: KubeObject): string | undefined {
   return keepFlag(live) === false ? undefined : holdMark(live);
 }
 
-type RuleSettings = Pick<SetSettings, 'forceConflicts' | 'recreate' | 'wait' | 'ignoreFields'>;
-
-function rulesByInputs(id: Identity, settings: RuleSettings): Rules {
-  return {
-    force: settings.forceConflicts,
-    recreate: settings.recreate.some((pattern) => matchesObject(pattern, id)),
-    wait: settings.wait,
-    wave: 0,
-    ignore: settings.ignoreFields.filter(({ object }) => matchesObject(object, id)).map(({ path }) => path),
-    hook: undefined,
-    skip: undefined,
-    createOnly: false,
-  };
-}
-
 /** The object's rules, or what is wrong with its annotations. */
 export function rulesOf(
   { object, fromChart }: Pick<Manifest, 'object' | 'fromChart'>,
   id: Identity,
-  settings: RuleSettings,
+  settings: Pick<SetSettings, 'forceConflicts' | 'recreate' | 'wait' | 'ignoreFields'>,
 ): Result<Rules> {
-  const byInputs = rulesByInputs(id, settings);
-  if (!hasMarks(object)) return ok(byInputs);
   const faults = Object.keys(object.metadata.annotations ?? {})
     .filter((name) => name.startsWith('fieldwise/') && !OWN.includes(name))
     .map((name) => `The annotation ${name} is unknown: the known ones are ${OWN.join(', ')}.`);
@@ -89,13 +72,13 @@ export function rulesOf(
 
   flag('fieldwise/keep');
   const rules: Rules = {
-    force: flag('fieldwise/force-conflicts') ?? flag('pipecd.dev/force-conflicts') ?? byInputs.force,
-    recreate: flag('fieldwise/recreate') ?? byInputs.recreate,
-    wait: flag('fieldwise/wait') ?? byInputs.wait,
-    wave: integer('fieldwise/wave') ?? integer('argocd.argoproj.io/sync-wave') ?? byInputs.wave,
+    force: flag('fieldwise/force-conflicts') ?? flag('pipecd.dev/force-conflicts') ?? settings.forceConflicts,
+    recreate: flag('fieldwise/recreate') ?? settings.recreate.some((pattern) => matchesObject(pattern, id)),
+    wait: flag('fieldwise/wait') ?? settings.wait,
+    wave: integer('fieldwise/wave') ?? integer('argocd.argoproj.io/sync-wave') ?? 0,
     ignore: [
       ...(read('fieldwise/ignore-fields', 'paths such as .spec.replicas, one a line', paths) ?? []),
-      ...byInputs.ignore,
+      ...settings.ignoreFields.filter(({ object }) => matchesObject(object, id)).map(({ path }) => path),
     ],
     hook: hookOf(object, fromChart),
     skip: skipMark(object),

@@ -2,9 +2,11 @@ import { imagesIn } from '../../mask/images.ts';
 import { dig, get, type Json, type JsonMap, listAt } from '../../model/json.ts';
 import { CRD, identityOf, type KubeObject, type Manifest, typeOf } from '../../model/object.ts';
 import { ADMISSION } from '../../model/order.ts';
-import { isMarkName } from '../../model/policy/marks.ts';
 import type { PlanContext } from '../../plan/context.ts';
 import type { Target } from '../../plan/target.ts';
+
+/** The annotations and labels from which the planner takes an object's rules. */
+const MARK = /^(?:fieldwise|helm\.sh|argocd\.argoproj\.io|pipecd\.dev|[\w.]+\.fluxcd\.io)\/(?!chart$)/;
 
 const ROUTING_TYPES = [
   'Ingress.networking.k8s.io',
@@ -17,7 +19,7 @@ export function givesUrls({ id }: Target): boolean {
 }
 
 function marksIn(map: Readonly<Record<string, string>> | undefined): Record<string, string> | undefined {
-  const marks = Object.entries(map ?? {}).filter(([name]) => isMarkName(name));
+  const marks = Object.entries(map ?? {}).filter(([name]) => MARK.test(name));
   return marks.length > 0 ? Object.fromEntries(marks) : undefined;
 }
 

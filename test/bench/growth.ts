@@ -148,6 +148,20 @@ function configMapWith(entries: [string, string][]) {
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'app' }, data: Object.fromEntries(entries) };
 }
 
+/** A script of SQL in a ConfigMap, of which eight lines change. */
+async function embeddedFile({ cluster, near }: Bench, size: number) {
+  function files(revision: number) {
+    const priceOf = (row: number) => (row % (size / 8) === 0 ? revision : row);
+    const rows = range(size).map((row) => `INSERT INTO items VALUES (${row}, 'item number ${row}', ${priceOf(row)});`);
+    return { 'k8s/seed.yaml': configMapWith([['seed.sql', rows.join('\n')]]) };
+  }
+  const { dir, write } = workspace(files(0));
+  const checkout = { dir, namespace: await cluster.namespace('bench') };
+  await near.action('push', checkout);
+  write(files(1));
+  return timePlan(near, checkout, 1);
+}
+
 function deploymentWith(entries: [string, string][]) {
   const deployment = appOf(0, undefined, 0).at(-1);
   deployment.spec.template.spec.containers[0].env = entries.map(([name, value]) => ({ name, value }));
@@ -157,6 +171,7 @@ function deploymentWith(entries: [string, string][]) {
 export const GROWTH_ROWS: readonly GrowthRow[] = [
   { name: 'keys', work: 'Adopt a ConfigMap from kubectl, by keys', sizes: [3000, 9000], run: adoption(configMapWith) },
   { name: 'items', work: 'Adopt a Deployment, by `env` items', sizes: [1000, 3000], run: adoption(deploymentWith) },
+  { name: 'file', work: 'Plan edits of a file in a ConfigMap, by lines', sizes: [3000, 15000], run: embeddedFile },
   { name: 'sops', work: 'Plan with SOPS, by files', sizes: [20, 100], run: sops },
   { name: 'sets', work: 'Plan, by sets', sizes: [40, 200], run: sets },
   { name: 'prune', work: 'Plan deletions in one namespace, by sets', sizes: [40, 200], run: pruningSets },

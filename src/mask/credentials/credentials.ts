@@ -7,9 +7,12 @@ import { type Span, shifted, spansOf } from './span.ts';
 import { urlCredentialsIn } from './urls.ts';
 import { looksGenerated } from './values.ts';
 
+/** Nothing stands around anything in such a text, and its padding assigns nothing. */
+const ONLY_BASE64 = /^[A-Za-z\d+/]+={1,2}$/;
+
 /** Where a command line, a URL or an embedded file holds credentials, by what stands around them. */
 export function credentialsIn(text: string): Span[] {
-  if (!/[:<$\s]|=[^=]|^-p|^\{/.test(text)) return [];
+  if (!/[:=<$\s]|^-p|^\{/.test(text) || ONLY_BASE64.test(text)) return [];
   return [
     ...urlCredentialsIn(text),
     ...knownFormsIn(text),

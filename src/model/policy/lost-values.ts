@@ -118,8 +118,6 @@ function isTemplateOf(live: string, wanted: string): boolean {
 export function losesValue(key: string, live: string, wanted: string): boolean {
   if (live === wanted || isBlank(live)) return false;
   if (isBlank(wanted)) return true;
-  // Binary content, such as a keystore, has no lines to compare.
-  if (live.includes('\0') && wanted.includes('\0')) return false;
   const isOneCredential = isCredentialKey(key) && !live.trim().includes('\n');
   if (isOneCredential && isTemplateOf(live, wanted)) return true;
   return slotChanges(live, wanted).some(({ blank, filled }) => blank > 0 && filled < 0);

@@ -80,6 +80,13 @@ function base64Forms(text: string): string[] {
   return forms;
 }
 
+/** The other alphabet of base64, which URLs and JSON Web Keys use. A binary value is known only by its base64. */
+function urlSafeForms(forms: readonly string[]): string[] {
+  return forms
+    .filter((form) => form.length >= SHORTEST && /[+/=]/.test(form) && /^[A-Za-z\d+/]+={0,2}$/.test(form))
+    .map((form) => Buffer.from(form, 'base64').toString('base64url'));
+}
+
 const SETTING = /^(?:- |export )?"?([A-Za-z][\w.-]*)"?(?:: +| ?= ?)["']?([^\s"',;=]+)["']?[,;]?$/;
 const HEADING = /^(?:- )?"?([A-Za-z][\w.-]*)"?:(?: [{[|>]-?)?$|^\[([A-Za-z][\w.-]*)\]$/;
 
@@ -108,7 +115,9 @@ function isCommonLine(line: string): boolean {
 
 /** Every way in which the whole of a value may appear in a manifest or in a server's message. */
 export function wholeFormsOf(value: string): string[] {
-  return [...new Set([...quotedForms(value), ...escapedForms(value.trim())]), ...base64Forms(value)];
+  const inBase64 = base64Forms(value);
+  const urlSafe = urlSafeForms([value, ...inBase64]);
+  return [...new Set([...quotedForms(value), ...escapedForms(value.trim()), ...inBase64, ...urlSafe])];
 }
 
 /** A value's lines without their indentation. None if the value is nothing more than one such line. */

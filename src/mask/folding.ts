@@ -11,16 +11,39 @@ export function onOneLine(text: string): string {
   return text.replace(GAP, ' ');
 }
 
+/** For each character that is left, and for the end, its place in the text. Each gap leaves `kept` characters. */
+function offsetsIn(text: string, gaps: RegExp, kept: number): number[] {
+  const offsets: number[] = [];
+  let next = 0;
+  for (const { 0: gap, index } of text.matchAll(gaps)) {
+    while (next < index + kept) offsets.push(next++);
+    next = index + gap.length;
+  }
+  while (next <= text.length) offsets.push(next++);
+  return offsets;
+}
+
 /** Applies a finder to the text on one line, and gives the spans in the text as it is. */
 export function findAcrossLines(text: string, find: Finder): Span[] {
   const spans = find(onOneLine(text));
   if (spans.length === 0) return spans;
-  const offsets: number[] = [];
-  let next = 0;
-  for (const { 0: gap, index } of text.matchAll(GAP)) {
-    while (next <= index) offsets.push(next++);
-    next = index + gap.length;
-  }
-  while (next <= text.length) offsets.push(next++);
+  const offsets = offsetsIn(text, GAP, 1);
   return spans.map(([start, end]) => [offsets[start] ?? 0, offsets[end] ?? text.length]);
+}
+
+const NARROWEST_WRAP = 32;
+
+/** What parts two lines of wrapped base64 or hex: white space, perhaps after a backslash, or an escaped line end. */
+const WRAP = new RegExp(
+  String.raw`[\s\\](?<=[\w+/-]{${NARROWEST_WRAP}}.)(?:[\s\\]|(?<=\\)[rn]){0,200}(?=[\w+/=-])`,
+  'gs',
+);
+
+/** Applies a finder to the text with its wrapped lines joined. Nothing if it has none. */
+export function findAcrossWraps(text: string, find: Finder): Span[] {
+  const joined = text.length > NARROWEST_WRAP ? text.replace(WRAP, '') : text;
+  const spans = joined.length < text.length ? find(joined) : [];
+  if (spans.length === 0) return spans;
+  const offsets = offsetsIn(text, WRAP, 0);
+  return spans.map(([start, end]) => [offsets[start] ?? 0, (offsets[end - 1] ?? text.length) + 1]);
 }

@@ -1,8 +1,8 @@
-import type { Span } from './credentials/span.ts';
+import type { Finder, Span } from './credentials/span.ts';
 import { looksGenerated, SWITCH } from './credentials/values.ts';
 import { DeferredValues, isLongValue } from './deferred-values.ts';
 import { encodingsOf, isBoilerplate, SHORTEST } from './encodings.ts';
-import { findAcrossLines, onOneLine } from './folding.ts';
+import { findAcrossLines, findAcrossWraps, onOneLine } from './folding.ts';
 import { findThroughEscapes } from './partial-escapes.ts';
 import { StringMatcher } from './string-matcher.ts';
 
@@ -127,7 +127,8 @@ export class KnownValues {
   }
 
   findIn(text: string): Span[] {
-    return this.#findAsWritten(text).concat(findThroughEscapes(text, (plain) => this.#findAsWritten(plain)));
+    const find: Finder = (plain) => this.#findAsWritten(plain);
+    return find(text).concat(findThroughEscapes(text, find), findAcrossWraps(text, find));
   }
 
   #findAsWritten(text: string): Span[] {

@@ -34,32 +34,50 @@ function filterIndexOf(run: number): number {
   return Math.imul(run, FIRST) >>> (32 - FILTER_BITS);
 }
 
+/** How far a string goes on before a piece and after it, in one number. */
+function reachOf(before: number, after: number): number {
+  return (before << 16) | after;
+}
+
+const FULL_REACH = reachOf(PIECE_LENGTH - 1, PIECE_LENGTH - 1);
+
 /**
  * Finds the pieces of long strings, and so also a copy that was cut off. It keeps only a fingerprint of each piece,
  * because the encodings of a set's Secrets are several times their size. A false match would only hide too much.
  */
 export class PieceMatcher {
-  readonly #fingerprints = new Set<number>();
-  /** A bit for each run in any piece. One run that lacks its bit rules out all the places that would include it. */
+  readonly #reachByFingerprint = new Map<number, number>();
+  /** A bit for each run in any string. One run that lacks its bit rules out all the places that would include it. */
   readonly #filter = new Uint8Array(2 ** FILTER_BITS / 8);
 
   /** `wanted` is at least one piece long. Its last piece may overlap the one before. */
   add(wanted: string): void {
-    const filter = this.#filter;
+    this.#addRuns(wanted);
     for (let from = 0; from < wanted.length; from += PIECE_LENGTH) {
       const end = Math.min(from + PIECE_LENGTH, wanted.length);
       let first = 0;
       let second = 0;
-      let run = 0;
       for (let at = end - PIECE_LENGTH; at < end; at++) {
         const code = wanted.charCodeAt(at);
         first = (Math.imul(first, FIRST) + code) | 0;
         second = (Math.imul(second, SECOND) + code) | 0;
-        run = extendRun(run, code);
-        const index = filterIndexOf(run);
-        filter[index >>> 3] = (filter[index >>> 3] ?? 0) | (1 << (index & 7));
       }
-      this.#fingerprints.add(fingerprintOf(first, second));
+      const fingerprint = fingerprintOf(first, second);
+      // Of two equal pieces the shorter reach counts, so that no span goes past a whole copy.
+      const known = this.#reachByFingerprint.get(fingerprint) ?? FULL_REACH;
+      const before = Math.min(known >>> 16, end - PIECE_LENGTH);
+      const after = Math.min(known & 0xffff, wanted.length - end);
+      this.#reachByFingerprint.set(fingerprint, reachOf(before, after));
+    }
+  }
+
+  #addRuns(wanted: string): void {
+    const filter = this.#filter;
+    let run = 0;
+    for (let at = 0; at < wanted.length; at++) {
+      run = extendRun(run, wanted.charCodeAt(at));
+      const index = filterIndexOf(run);
+      filter[index >>> 3] = (filter[index >>> 3] ?? 0) | (1 << (index & 7));
     }
   }
 
@@ -86,6 +104,7 @@ export class PieceMatcher {
     }
   }
 
+  /** Each span is a piece, with as much around it as may be the rest of a copy that ends within the next piece. */
   findIn(text: string): Span[] {
     const spans: Span[] = [];
     if (text.length < PIECE_LENGTH) return spans;
@@ -98,7 +117,9 @@ export class PieceMatcher {
         const leaving = start > from ? text.charCodeAt(start - 1) : 0;
         first = (Math.imul(first, FIRST) + code - Math.imul(leaving, FIRST_OLDEST)) | 0;
         second = (Math.imul(second, SECOND) + code - Math.imul(leaving, SECOND_OLDEST)) | 0;
-        if (start >= from && this.#fingerprints.has(fingerprintOf(first, second))) spans.push([start, at + 1]);
+        const reach = start < from ? undefined : this.#reachByFingerprint.get(fingerprintOf(first, second));
+        if (reach === undefined) continue;
+        spans.push([Math.max(from, start - (reach >>> 16)), Math.min(to, at + 1 + (reach & 0xffff))]);
       }
     }
     return spans;

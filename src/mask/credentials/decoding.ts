@@ -19,12 +19,21 @@ interface Decoded {
   readonly unescaped?: string;
 }
 
+/** Random bytes never start with this much valid UTF-8. */
+const TELLING_BYTES = 48;
+
+/** A text may be cut within a character, and wrapped base64 may take in the word on the next line, such as `EOF`. */
+function isText(bytes: Buffer): boolean {
+  if (isUtf8(bytes)) return true;
+  return bytes.length > TELLING_BYTES && !/[\0\ufffd]./s.test(bytes.toString('utf8', 0, TELLING_BYTES));
+}
+
 function base64In(text: string): Decoded['base64'] {
   const base64: { span: Span; plain: string }[] = [];
   for (const { 0: run, index } of text.matchAll(BASE64)) {
     if (!/[A-Z]/.test(run)) continue;
     const bytes = Buffer.from(run, 'base64');
-    if (isUtf8(bytes)) base64.push({ span: [index, index + run.length], plain: bytes.toString() });
+    if (isText(bytes)) base64.push({ span: [index, index + run.length], plain: bytes.toString() });
   }
   return base64;
 }

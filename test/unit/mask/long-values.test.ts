@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { textMasker } from '../../../src/mask/mask.ts';
@@ -51,4 +52,59 @@ test.each([
   const report = reportOf([created(object('ConfigMap', 'app', { data }))]);
   expect(json(report)).toContain('(masked)');
   for (const piece of encoded.trim().split(/\s+/)) expect(json(report) + comment(report)).not.toContain(piece);
+});
+
+const noise = (length) => hash('shake256', String(length), { outputLength: length, outputEncoding: 'buffer' });
+const wrapped = (text, width, gap) => text.match(new RegExp(`.{1,${width}}`, 'g')).join(gap);
+
+/** The value of a ConfigMap as the report shows it, beside a Secret that holds these bytes. */
+function shownBeside(bytes, text) {
+  const holder = object('Secret', 'keys', { data: { blob: Buffer.from(bytes).toString('base64') } });
+  const report = reportOf([created(holder), created(object('ConfigMap', 'app', { data: { note: text } }))]);
+  return JSON.parse(json(report)).objects[1].fields.at(-1).after;
+}
+
+const VALUES = {
+  'a binary key': noise(60),
+  'a keystore': noise(1000),
+  'a token': noise(60).toString('hex'),
+  'a long token': noise(900).toString('hex'),
+  'Cyrillic text': String.fromCharCode(...[...noise(700)].map((byte) => 0x430 + (byte % 32))),
+};
+
+test.each(Object.entries(VALUES))('%s is hidden in wrapped and in URL-safe base64', (_, value) => {
+  const encoded = Buffer.from(value).toString('base64');
+  const copies = [
+    Buffer.from(value).toString('base64url'),
+    ...[64, 76].flatMap((width) =>
+      ['\n', '\r\n', '\n    ', ' ', '\\n', '\\\n'].map((gap) => wrapped(encoded, width, gap)),
+    ),
+  ];
+  for (const copy of copies) {
+    expect(shownBeside(value, `cat <<EOF\n${copy}\nEOF\n`)).toMatch(/^cat <<EOF\n\(masked\)\n(?:EOF\n)?$/);
+  }
+});
+
+test('a long value at the end of a line leaves the next line as it is', () => {
+  const value = VALUES['a token'];
+  expect(shownBeside(value, `db:\n  a: ${value}\n  b: c\n`)).toBe('db:\n  a: (masked)\n  b: c\n');
+});
+
+test('a private key is hidden in wrapped base64 that the end of a here-document follows', () => {
+  const lines = wrapped(noise(600).toString('base64'), 64, '\n');
+  const key = `-----BEGIN PRIVATE KEY-----\n${lines}\n-----END PRIVATE KEY-----\n`.padEnd(57 * 16, '\n');
+  const script = `base64 -d <<EOF\n${wrapped(base64(key), 76, '\n')}\nEOF\n`;
+  expect(shownBeside('unrelated', script)).toMatch(/^base64 -d <<EOF\n\(masked\)\n(?:EOF\n)?$/);
+});
+
+test('no end of a copy shows, wherever it is cut from a long value', async () => {
+  const value = noise(1500).toString('hex');
+  await fc.assert(
+    fc.property(fc.nat(2000), fc.integer({ min: 511, max: 1000 }), (start, length) => {
+      const shown = shownBeside(value, `starts ${value.slice(start, start + length)} stops`);
+      // A character or two beside the copy may be hidden with it.
+      expect(shown).toMatch(/^sta[rts ]*\(masked\)[ sto]*ps$/);
+    }),
+    { seed: 7, numRuns: 40 },
+  );
 });

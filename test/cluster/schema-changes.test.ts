@@ -331,6 +331,7 @@ test.each([
 });
 
 test("a CRD's summary calls a field tightened only if that is known", async () => {
+  const longRule = 'self != 1000 && '.repeat(9);
   const explained = (message) => ({ ...count, 'x-kubernetes-validations': [{ rule: 'self < 5', message }] });
   const { set, crdWith, inVersion } = await deployed(
     {
@@ -341,6 +342,11 @@ test("a CRD's summary calls a field tightened only if that is known", async () =
       matched: { ...text, pattern: '^a$' },
       widened: count,
       bounded: { ...count, maximum: 9 },
+      raised: { ...count, maximum: 5 },
+      opened: { ...count, maximum: 5 },
+      unbounded: text,
+      long: ruled(count, `${longRule}self > 0`),
+      longPattern: { ...text, pattern: `^(${'word|'.repeat(30)}old)$` },
     },
     {},
   );
@@ -352,9 +358,17 @@ test("a CRD's summary calls a field tightened only if that is known", async () =
     matched: { ...text, pattern: '^[ab]$' },
     widened: { type: 'number' },
     bounded: { ...count, maximum: 5 },
+    raised: { ...count, maximum: 9, exclusiveMaximum: true },
+    opened: { ...count, maximum: 5, exclusiveMaximum: true },
+    unbounded: { ...text, minLength: 0 },
+    long: ruled(count, `${longRule}self > 5`),
+    longPattern: { ...text, pattern: `^(${'word|'.repeat(30)}new)$` },
   });
   const plan = await set.plan([next, inVersion('v1', {})]);
-  expect(plan.text).toContain('2 fields tightened, 5 changed');
+  expect(plan.text).toContain('3 fields tightened, 9 changed');
+  expect(plan.text).toContain('.spec.opened tightened');
+  expect(plan.text).toMatch(/\.spec\.long changed: .*self > 5" added, .*self > 0" removed/);
+  expect(plan.text).toMatch(/\.spec\.longPattern changed: .*old\)\$" → .*new\)\$"/);
   expect(plan.text).toContain('.spec.bounded tightened: maximum 9 → 5');
   expect(plan.text).toContain('.spec.loosened changed: rule "self < 9" added, rule "self < 5" removed');
   expect(plan.text).toContain('.spec.reworded changed: rule "self < 5" changed (message)');

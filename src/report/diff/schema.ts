@@ -12,13 +12,24 @@ export interface SchemaChange {
 
 const PROSE = new Set(['description', 'title', 'example', 'externalDocs']);
 const RULES = 'x-kubernetes-validations';
+const WIDTH = 100;
 const NESTED = new Map([
   ['items', '[]'],
   ['additionalProperties', '.*'],
 ]);
 
 function brief(value: Json | undefined): string {
-  return value === undefined ? 'none' : clip(JSON.stringify(value), 100);
+  return value === undefined ? 'none' : clip(JSON.stringify(value), WIDTH);
+}
+
+/** Like `brief`. If a long value starts as `other` does, that start is cut, so that the difference shows. */
+function briefBeside(value: Json | undefined, other: Json | undefined): string {
+  const text = JSON.stringify(value) ?? '';
+  const otherText = JSON.stringify(other) ?? '';
+  let shared = 0;
+  while (shared < text.length && text[shared] === otherText[shared]) shared++;
+  const isHidden = shared > WIDTH / 2 && Math.max(text.length, otherText.length) > WIDTH;
+  return isHidden ? clip(`…${text.slice(shared - WIDTH / 4)}`.toWellFormed(), WIDTH) : brief(value);
 }
 
 function without(list: Json | undefined, others: Json | undefined): JsonList {
@@ -39,12 +50,19 @@ function gainsRule(before: Json | undefined, after: Json | undefined): boolean {
  * Whether a keyword's change is known to make the server refuse, or drop, what it accepts today. That cannot be decided
  * between two CEL expressions, two patterns, or two values of a keyword such as `anyOf`.
  */
-function tightens(keyword: string, before: Json | undefined, after: Json | undefined): boolean {
+function tightens(keyword: string, oldSchema: Json, newSchema: Json): boolean {
+  const before = get(oldSchema, keyword);
+  const after = get(newSchema, keyword);
   if (/^(?:nullable|x-kubernetes-(?:preserve-unknown-fields|int-or-string))$/.test(keyword)) return after !== true;
   if (after === undefined || keyword === 'default' || /^x-kubernetes-(?:list|map)-/.test(keyword)) return false;
   if (keyword === RULES) return gainsRule(before, after);
   if (keyword === 'required') return without(after, before).length > 0;
-  if (before === undefined) return true;
+  if (keyword.startsWith('exclusive')) {
+    // A bound that moves is judged by itself.
+    const bound = keyword.slice('exclusive'.length).toLowerCase();
+    return after === true && get(oldSchema, bound) === get(newSchema, bound);
+  }
+  if (before === undefined) return after !== false && !(after === 0 && /^min[A-Z]/.test(keyword));
   if (keyword === 'enum') return without(before, after).length > 0;
   if (keyword.startsWith('max')) return Number(after) < Number(before);
   if (keyword.startsWith('min')) return Number(after) > Number(before);
@@ -58,22 +76,30 @@ function describeRules(before: Json | undefined, after: Json | undefined): strin
   const leaving = without(before, after);
   const twinIn = (rules: JsonList, rule: Json): Json | undefined =>
     rules.find((other) => get(other, 'rule') === get(rule, 'rule'));
-  const describe = (rule: Json, verb: string): string => `rule ${brief(get(rule, 'rule'))} ${verb}`;
-  const addedOrChanged = arriving.map((rule) => {
+  const added = arriving.filter((rule) => !twinIn(leaving, rule));
+  const removed = leaving.filter((rule) => !twinIn(arriving, rule));
+  const describe = (rule: Json, verb: string, other?: Json): string =>
+    `rule ${briefBeside(get(rule, 'rule'), get(other, 'rule'))} ${verb}`;
+  const changed = arriving.flatMap((rule) => {
     const old = twinIn(leaving, rule);
-    if (!old) return describe(rule, 'added');
+    if (!old) return [];
     const keys = keysOf(rule, old).filter((key) => !equal(get(rule, key), get(old, key)));
     return describe(rule, `changed (${keys.join(', ')})`);
   });
-  const removed = leaving.filter((rule) => !twinIn(arriving, rule)).map((rule) => describe(rule, 'removed'));
-  return [...addedOrChanged, ...removed].join(', ') || 'rules reordered';
+  const parts = [
+    ...added.map((rule, index) => describe(rule, 'added', removed[index])),
+    ...removed.map((rule, index) => describe(rule, 'removed', added[index])),
+    ...changed,
+  ];
+  return parts.join(', ') || 'rules reordered';
 }
 
 /** A keyword's change in a few words: `maximum 9 → 5`, `enum +"c" -"a"`. */
 export function describeKeyword(keyword: string, before: Json | undefined, after: Json | undefined): string {
   if (keyword === RULES) return describeRules(before, after);
   const name = keyword.replace(/^x-kubernetes-/, '');
-  if (!isList(before ?? []) || !isList(after ?? [])) return `${name} ${brief(before)} → ${brief(after)}`;
+  if (!isList(before ?? []) || !isList(after ?? []))
+    return `${name} ${briefBeside(before, after)} → ${briefBeside(after, before)}`;
   const items = (sign: string, list: JsonList): string[] => list.map((element) => sign + brief(element));
   return `${name} ${[...items('+', without(after, before)), ...items('-', without(before, after))].join(' ') || 'reordered'}`;
 }
@@ -100,7 +126,7 @@ export function compareSchemas(
     if (equal(old, next)) return [];
     if (PROSE.has(keyword)) return [{ path, verb: 'reworded' }];
     details.push(describeKeyword(keyword, old, next));
-    isTighter ||= tightens(keyword, old, next);
+    isTighter ||= tightens(keyword, before, after);
     return [];
   });
   return details.length > 0

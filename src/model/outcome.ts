@@ -51,6 +51,8 @@ export interface Subject {
   /** Only in the subject of a whole file. */
   readonly environment?: string;
   readonly destroy?: SetSettings['destroy'];
+  /** For `status`, `suspend` and `resume`: its file no longer has it, or disables it. */
+  readonly hasLeftFile?: boolean;
   /** Absent when no kubeconfig could be read. */
   readonly cluster?: {
     /** A digest of the server's URL. */

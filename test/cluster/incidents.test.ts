@@ -373,6 +373,7 @@ test('what prune keeps of a removed set does not fail status', async () => {
   expect(failed, text).toBe(false);
   expect(text).toContain('1 set healthy, 1 removed');
   expect(file.health.filter(({ set }) => set === 'db')).toMatchObject([{ name: 'data', health: 'not-checked' }]);
+  expect(file.sets.map(({ name, destroy }) => `${name} ${destroy}`)).toEqual(['web undefined', 'db removed']);
 });
 
 test.each([

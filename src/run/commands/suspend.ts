@@ -67,15 +67,19 @@ async function changeSet(
   return { ...read, plan: { ...read.plan, notes, warnings }, suspension };
 }
 
+function keyOfSet({ name, namespace }: SetResult['subject']): string {
+  return `${namespace}/${name}`;
+}
+
 /** Reads all sets before it writes to any, since the reason may quote a Secret of any of them. */
 async function changeAll(run: Run, describe: () => Promise<Suspension | undefined>): Promise<RunFindings> {
-  const deployed = new Map<SetResult['subject'], { session: Session; stored: StoredInventory }>();
+  const deployed = new Map<string, { session: Session; stored: StoredInventory }>();
   const findings = await visitDeployedSets(run, async (session, stored) => {
     const { subject } = session;
     const notes = stored.secret ? [] : [NOT_DEPLOYED];
     const plan = { objects: [], faults: [], notes, ...(await readSources(session, stored)) };
     session.progress.plan = plan;
-    if (stored.secret) deployed.set(subject, { session, stored });
+    if (stored.secret) deployed.set(keyOfSet(subject), { session, stored });
     return { command: run.settings.command, subject, plan, ...(!stored.secret && { isAbsent: true }) };
   });
   if (findings.sets.every(({ isAbsent }) => isAbsent)) {
@@ -86,7 +90,7 @@ async function changeAll(run: Run, describe: () => Promise<Suspension | undefine
   // It is stored masked: more people may read a Secret's annotations than the set's values.
   const wanted = given && { ...given, reason: maskerOf(run).text(given.reason) };
   const sets = findings.sets.map((read) => {
-    const set = deployed.get(read.subject);
+    const set = deployed.get(keyOfSet(read.subject));
     return set
       ? changeSet(set.session, set.stored, read, wanted).catch((error) => failedSet(set.session, error))
       : read;

@@ -17,7 +17,7 @@ import { findRemovedSets } from './removed.ts';
 
 /* For the commands that render nothing, and go by the inventories alone. */
 
-const HAS_LEFT = 'It is no longer in the file.';
+const HAS_LEFT = 'It has left the file, or is disabled.';
 
 async function notDeployed({ cluster, home, settings }: Session, stored: StoredInventory): Promise<UserError> {
   const found = await Promise.all([readSameNameSets(cluster, stored, []), readNeighbours(cluster, stored)]);
@@ -47,7 +47,8 @@ async function visitRemovedSets(run: Run, visit: Visit): Promise<RunFindings> {
   const { sets, notes } = await findRemovedSets(run);
   const results = sets.map(async (settings) => {
     const result = await visitSet(openSession(run, { ...settings, destroy: undefined }), visit);
-    return { ...result, plan: { ...result.plan, notes: [HAS_LEFT, ...result.plan.notes] } };
+    const subject = { ...result.subject, hasLeftFile: true };
+    return { ...result, subject, plan: { ...result.plan, notes: [HAS_LEFT, ...result.plan.notes] } };
   });
   return { sets: await Promise.all(results), notes };
 }

@@ -300,6 +300,7 @@ test.each([
   ['user=u password=the-password', `user=u password=\${DB_PASSWORD}`, true],
   ['the-password', '$DB_PASSWORD', true],
   ['LOG=info\nDB_PASSWORD=real\n', `LOG=debug\nDB_PASSWORD=\${DB_PASSWORD}\n`, true],
+  ['A=\0\nDB_PASSWORD=real\n', 'A=\0\nDB_PASSWORD=\n', true],
   ['LOG=info\r\nDB_PASSWORD=real\r\n', 'DB_PASSWORD=\r\nLOG=debug\r\n', true],
   ['A=1\nDB=postgres://u:real@db', `A=2\nDB=\${DB}`, true],
   ['{"port":1,"apiKey":"real"}', '{"port":2,"apiKey":""}', true],

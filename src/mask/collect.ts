@@ -9,7 +9,7 @@ import { credentialsInArguments } from './credentials/arguments.ts';
 import { credentialsUnder } from './credentials/credentials.ts';
 import { kindOfKey } from './credentials/keys.ts';
 import type { Span } from './credentials/span.ts';
-import { derivedValuesOf } from './encodings.ts';
+import { base64Forms, derivedValuesOf } from './encodings.ts';
 import { imagesIn } from './images.ts';
 import { KnownValues, type Origin } from './known-values.ts';
 import { findCredentials } from './pattern-search.ts';
@@ -61,7 +61,7 @@ export function maskedValuesIn(object: KubeObject, mask: readonly FieldPattern[]
 
 function decoded(text: string): string[] {
   const bytes = Buffer.from(text, 'base64');
-  if (!isUtf8(bytes)) return [text];
+  if (!isUtf8(bytes)) return [...new Set([text, ...base64Forms(bytes)])];
   // The usual base64 of a value is searched for anyway. Any other form of it must be added as it is written.
   const isUnusual = bytes.toString('base64') !== text || bytes.toString().trim() === '';
   return isUnusual ? [bytes.toString(), text] : [bytes.toString()];

@@ -71,8 +71,7 @@ function quotedForms(text: string): string[] {
 }
 
 /** Base64 of the value alone, and at each of the three offsets that it can have in a text such as `user:password`. */
-function base64Forms(text: string): string[] {
-  const bytes = Buffer.from(text);
+export function base64Forms(bytes: Buffer): string[] {
   const forms = [bytes.toString('base64')];
   for (let skip = 0; skip < 3 && bytes.length >= SHORTEST; skip++) {
     forms.push(bytes.toString('base64', skip, bytes.length - ((bytes.length - skip) % 3)));
@@ -115,7 +114,7 @@ function isCommonLine(line: string): boolean {
 
 /** Every way in which the whole of a value may appear in a manifest or in a server's message. */
 export function wholeFormsOf(value: string): string[] {
-  const inBase64 = base64Forms(value);
+  const inBase64 = base64Forms(Buffer.from(value));
   const urlSafe = urlSafeForms([value, ...inBase64]);
   return [...new Set([...quotedForms(value), ...escapedForms(value.trim()), ...inBase64, ...urlSafe])];
 }

@@ -7,40 +7,64 @@ import type { Finder, Span } from './span.ts';
 const DEEPEST = 3;
 const SHORTEST_ENCODED = 12;
 
+const DIGIT = String.raw`[A-Za-z\d+/]`;
+/** The next line is all base64, up to its end or a closing quote. A backslash may continue each line. */
+const LINE_BREAK = String.raw`\\?\r?\n[ \t]*(?=${DIGIT}+={0,2}(?:["']|\\?\r?$))`;
+/** YAML folds a line's end into a space. Only whole groups of four count after it, since any word may follow. */
+const FOLD = String.raw` (?=(?:${DIGIT}{4}){0,18}(?:${DIGIT}{4}|${DIGIT}{3}=|${DIGIT}{2}==)(?:["' ]|\r?$))`;
 /** One run of base64, or the lines that a wrapped one takes. */
-const BASE64 =
-  /(?<![A-Za-z\d+/])(?=[A-Za-z\d+/=]{12})(?:[A-Za-z\d+/]{60,76}\r?\n[ \t]*(?=[A-Za-z\d+/=]+\r?$))*[A-Za-z\d+/]{2,}={0,2}/gm;
+const BASE64 = new RegExp(
+  String.raw`(?<!${DIGIT})(?=[A-Za-z\d+/=]{12})(?:${DIGIT}{60,76}(?:${LINE_BREAK}|${FOLD}))*${DIGIT}{2,}={0,2}`,
+  'gm',
+);
 const ESCAPE = /\\(?:["\\/nrt]|u[\da-fA-F]{4})/g;
+
+interface Base64Text {
+  readonly span: Span;
+  readonly plain: string;
+}
 
 /** The texts that are encoded in a text. */
 interface Decoded {
-  readonly base64: readonly { readonly span: Span; readonly plain: string }[];
+  readonly base64: readonly Base64Text[];
   /** As it reads once JSON's escapes are undone, such as a file in a JSON string. */
   readonly unescaped?: string;
 }
 
-/** Random bytes never start with this much valid UTF-8. */
-const TELLING_BYTES = 48;
+const LINE = new RegExp(`${DIGIT}+=*`, 'g');
 
-/** A text may be cut within a character, and wrapped base64 may take in the word on the next line, such as `EOF`. */
-function isText(bytes: Buffer): boolean {
-  if (isUtf8(bytes)) return true;
-  return bytes.length > TELLING_BYTES && !/[\0\ufffd]./s.test(bytes.toString('utf8', 0, TELLING_BYTES));
+function decodeAt(text: string, span: Span): Base64Text | undefined {
+  const bytes = Buffer.from(text.slice(...span), 'base64');
+  return isUtf8(bytes) ? { span, plain: bytes.toString() } : undefined;
 }
 
-function base64In(text: string): Decoded['base64'] {
-  const base64: { span: Span; plain: string }[] = [];
+/** For lines that are not one text. The last may be a word such as `EOF`, or each may be a value of its own. */
+function decodeParts(text: string, run: string, start: number): Base64Text[] {
+  if (!/\s/.test(run)) return [];
+  const lines = Array.from(
+    run.matchAll(LINE),
+    ({ 0: line, index }): Span => [start + index, start + index + line.length],
+  );
+  const beforeLast = lines.at(-2);
+  if (!beforeLast) return [];
+  const head = decodeAt(text, [start, beforeLast[1]]);
+  const rest = (head ? lines.slice(-1) : lines).map((line) => decodeAt(text, line));
+  return [head, ...rest].filter((found) => found !== undefined);
+}
+
+function base64In(text: string): Base64Text[] {
+  const base64: Base64Text[] = [];
   for (const { 0: run, index } of text.matchAll(BASE64)) {
     if (!/[A-Z]/.test(run)) continue;
-    const bytes = Buffer.from(run, 'base64');
-    if (isText(bytes)) base64.push({ span: [index, index + run.length], plain: bytes.toString() });
+    const whole = decodeAt(text, [index, index + run.length]);
+    for (const found of whole ? [whole] : decodeParts(text, run, index)) base64.push(found);
   }
   return base64;
 }
 
 /** One line of wrapped base64 does not show whether the whole is text. */
-const WRAPPED = /[A-Za-z\d+/]{60}\r?$/;
-const mayHaveBase64 = lineScreen((line) => WRAPPED.test(line.slice(-61)) || base64In(line).length > 0);
+const WRAPPED = /[A-Za-z\d+/]{60}\\?\r?$/;
+const mayHaveBase64 = lineScreen((line) => WRAPPED.test(line.slice(-62)) || base64In(line).length > 0);
 
 const decode = cachedIfLong((text): Decoded => {
   const base64 = mayHaveBase64(text) ? base64In(text) : [];

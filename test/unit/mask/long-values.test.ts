@@ -81,7 +81,7 @@ test.each(Object.entries(VALUES))('%s is hidden in wrapped and in URL-safe base6
     ),
   ];
   for (const copy of copies) {
-    expect(shownBeside(value, `cat <<EOF\n${copy}\nEOF\n`)).toMatch(/^cat <<EOF\n\(masked\)\n(?:EOF\n)?$/);
+    expect(shownBeside(value, `cat <<EOF\n${copy}\nEOF\n`)).toBe('cat <<EOF\n(masked)\nEOF\n');
   }
 });
 
@@ -90,11 +90,33 @@ test('a long value at the end of a line leaves the next line as it is', () => {
   expect(shownBeside(value, `db:\n  a: ${value}\n  b: c\n`)).toBe('db:\n  a: (masked)\n  b: c\n');
 });
 
-test('a private key is hidden in wrapped base64 that the end of a here-document follows', () => {
+test.each([57, 114])('the line after the base64 of a value of %i characters is shown', (length) => {
+  const value = noise(length).toString('hex').slice(0, length);
+  for (const next of ['\n/bin/true\nexit\n', '\nEOF\n', '\nDEBUG=true\n', ' and more']) {
+    expect(shownBeside(value, wrapped(base64(value), 76, '\n') + next)).toBe(`(masked)${next}`);
+  }
+});
+
+test.each([
+  ['base64 -d <<EOF\n', '\n', '\nEOF\n'],
+  ['echo "', '\n', '" | base64 -d\n'],
+  ['{"blob":"', '\\r\\n', '"}'],
+  ['echo ', '\\\n', '\nexit\n'],
+  ['blob: ', ' ', '\nnext: 1\n'],
+])('a private key that no Secret has is hidden in wrapped base64, after %j', (before, gap, after) => {
   const lines = wrapped(noise(600).toString('base64'), 64, '\n');
-  const key = `-----BEGIN PRIVATE KEY-----\n${lines}\n-----END PRIVATE KEY-----\n`.padEnd(57 * 16, '\n');
-  const script = `base64 -d <<EOF\n${wrapped(base64(key), 76, '\n')}\nEOF\n`;
-  expect(shownBeside('unrelated', script)).toMatch(/^base64 -d <<EOF\n\(masked\)\n(?:EOF\n)?$/);
+  const key = `-----BEGIN PRIVATE KEY-----\n${lines}\n-----END PRIVATE KEY-----\n`;
+  for (const text of [key, key.padEnd(57 * 16, '\n')]) {
+    expect(shownBeside('unrelated', before + wrapped(base64(text), 76, gap) + after)).toBe(`${before}(masked)${after}`);
+  }
+});
+
+test.each([64, 3000])('a binary value of %i bytes is hidden in the base64 of a longer one', (length) => {
+  const value = noise(length);
+  for (const prefix of ['', 'u', 'u:']) {
+    const copy = Buffer.concat([Buffer.from(prefix), value, Buffer.from('!!')]).toString('base64');
+    expect(shownBeside(value, copy)).toMatch(/^.{0,4}\(masked\).{0,8}$/);
+  }
 });
 
 test('no end of a copy shows, wherever it is cut from a long value', async () => {
@@ -106,5 +128,13 @@ test('no end of a copy shows, wherever it is cut from a long value', async () =>
       expect(shown).toMatch(/^sta[rts ]*\(masked\)[ sto]*ps$/);
     }),
     { seed: 7, numRuns: 40 },
+  );
+});
+
+test.each([' ', '\n'])('base64 that holds a credential is hidden between two checksums, parted by %j', (gap) => {
+  const checksum = noise(32).toString('hex');
+  const encoded = base64('password: Zq7xW3vKp4nB8m'.padEnd(48, '\n'));
+  expect(shownBeside('unrelated', [checksum, encoded, checksum].join(gap))).toBe(
+    [checksum, '(masked)', checksum].join(gap),
   );
 });

@@ -8,8 +8,8 @@ const DEEPEST = 3;
 const SHORTEST_ENCODED = 12;
 
 const DIGIT = String.raw`[A-Za-z\d+/]`;
-/** The next line is all base64, up to its end or a closing quote. A backslash may continue each line. */
-const LINE_BREAK = String.raw`\\?\r?\n[ \t]*(?=${DIGIT}+={0,2}(?:["']|\\?\r?$))`;
+/** A backslash continues the line, or the next line is all base64, up to its end or a closing quote. */
+const LINE_BREAK = String.raw`\\\r?\n[ \t]*|\r?\n[ \t]*(?=${DIGIT}+={0,2}(?:["']|\r?$))`;
 /** YAML folds a line's end into a space. Only whole groups of four count after it, since any word may follow. */
 const FOLD = String.raw` (?=(?:${DIGIT}{4}){0,18}(?:${DIGIT}{4}|${DIGIT}{3}=|${DIGIT}{2}==)(?:["' ]|\r?$))`;
 /** One run of base64, or the lines that a wrapped one takes. */

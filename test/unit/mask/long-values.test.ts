@@ -101,7 +101,7 @@ test.each([
   ['base64 -d <<EOF\n', '\n', '\nEOF\n'],
   ['echo "', '\n', '" | base64 -d\n'],
   ['{"blob":"', '\\r\\n', '"}'],
-  ['echo ', '\\\n', '\nexit\n'],
+  ['echo ', '\\\n', ' | base64 -d\n'],
   ['blob: ', ' ', '\nnext: 1\n'],
 ])('a private key that no Secret has is hidden in wrapped base64, after %j', (before, gap, after) => {
   const lines = wrapped(noise(600).toString('base64'), 64, '\n');

@@ -55,7 +55,7 @@ return text=>text.length<LONG_TEXT?work(text):workOnce(text)}var LARGE_FILE=4096
 tested:0,passed:0};return linesByText.set(text,line),line}var distinctLinesOf=(0,import_chunk_MQUPS2NU.memoize)(text=>{let lines=new Set;for(let line of text.split(`
 `))lines.add(lineOf(line.trimStart()));return[...lines]});function lineFilter(test){let bit=1<<filters++;function passes(line){return!(line.tested&bit)&&test(line.text)&&(line.passed|=bit),line.tested|=
 bit,(line.passed&bit)!==0}return text=>text.length<LARGE_FILE?text:distinctLinesOf(text).filter(passes).map(line=>line.text).join(`
-`)}function lineScreen(test){let filter=lineFilter(test);return text=>filter(text)!==""}var DEEPEST=3,SHORTEST_ENCODED=12,DIGIT=String.raw`[A-Za-z\d+/]`,LINE_BREAK=String.raw`\\?\r?\n[ \t]*(?=${DIGIT}+={0,2}(?:["']|\\?\r?$))`,
+`)}function lineScreen(test){let filter=lineFilter(test);return text=>filter(text)!==""}var DEEPEST=3,SHORTEST_ENCODED=12,DIGIT=String.raw`[A-Za-z\d+/]`,LINE_BREAK=String.raw`\\\r?\n[ \t]*|\r?\n[ \t]*(?=${DIGIT}+={0,2}(?:["']|\r?$))`,
 FOLD=String.raw` (?=(?:${DIGIT}{4}){0,18}(?:${DIGIT}{4}|${DIGIT}{3}=|${DIGIT}{2}==)(?:["' ]|\r?$))`,BASE64=new RegExp(String.raw`(?<!${DIGIT})(?=[A-Za-z\d+/=]{12})(?:${DIGIT}{60,76}(?:${LINE_BREAK}|${FOLD}))*${DIGIT}{2,}={0,2}`,
 "gm"),ESCAPE=/\\(?:["\\/nrt]|u[\da-fA-F]{4})/g,LINE=new RegExp(`${DIGIT}+=*`,"g");function decodeAt(text,span){let bytes=Buffer.from(text.slice(...span),"base64");return(0,import_node_buffer.isUtf8)(bytes)?
 {span,plain:bytes.toString()}:void 0}function decodeParts(text,run,start){if(!/\s/.test(run))return[];let lines=Array.from(run.matchAll(LINE),({0:line,index})=>[start+index,start+index+line.length]),beforeLast=lines.

@@ -31,17 +31,16 @@ export function findAcrossLines(text: string, find: Finder): Span[] {
   return spans.map(([start, end]) => [offsets[start] ?? 0, offsets[end] ?? text.length]);
 }
 
-const NARROWEST_WRAP = 32;
-
-/** What parts two lines of wrapped base64 or hex: white space, perhaps after a backslash, or an escaped line end. */
-const WRAP = new RegExp(
-  String.raw`[\s\\](?<=[\w+/-]{${NARROWEST_WRAP}}.)(?:[\s\\]|(?<=\\)[rn]){0,200}(?=[\w+/=-])`,
-  'gs',
-);
+/** After a long word of base64 or hex: white space, perhaps after a backslash, or an escaped line end. */
+const AFTER_LONG_WORD = /[\s\\](?<=[\w+/-]{32}.)(?:[\s\\]|(?<=\\)[rn]){0,200}(?=[\w+/=-])/;
+/** At any width: a line end before a line that holds nothing else, or before a closing quote. */
+const BEFORE_BARE_LINE = /[\r\n](?<=[\w+/=-].)\n?[ \t]{0,200}(?=[\w+/=-]+(?:["'\r\n]|$))/;
+/** What parts two lines of wrapped base64 or hex. */
+const WRAP = new RegExp(`${AFTER_LONG_WORD.source}|${BEFORE_BARE_LINE.source}`, 'gs');
 
 /** Applies a finder to the text with its wrapped lines joined. Nothing if it has none. */
 export function findAcrossWraps(text: string, find: Finder): Span[] {
-  const joined = text.length > NARROWEST_WRAP ? text.replace(WRAP, '') : text;
+  const joined = text.replace(WRAP, '');
   const spans = joined.length < text.length ? find(joined) : [];
   if (spans.length === 0) return spans;
   const offsets = offsetsIn(text, WRAP, 0);

@@ -76,6 +76,7 @@ test.each(Object.entries(VALUES))('%s is hidden in wrapped and in URL-safe base6
   const encoded = Buffer.from(value).toString('base64');
   const copies = [
     Buffer.from(value).toString('base64url'),
+    ...[4, 16, 21].flatMap((width) => ['\n', '\r\n', '\n    '].map((gap) => wrapped(encoded, width, gap))),
     ...[64, 76].flatMap((width) =>
       ['\n', '\r\n', '\n    ', ' ', '\\n', '\\\n'].map((gap) => wrapped(encoded, width, gap)),
     ),

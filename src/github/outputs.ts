@@ -38,7 +38,7 @@ export function outputsOf(run: RunReport): Outputs {
 export async function writeOutputFile(name: string, pieces: readonly string[], env: Env): Promise<string> {
   const path = join(await mkdtemp(join(env.RUNNER_TEMP || tmpdir(), 'fieldwise-')), name);
   // Joined as text, one character beyond Latin-1 would double the size of all, and make it slow to encode.
-  const bytes = Buffer.allocUnsafe(pieces.reduce((size, piece) => size + Buffer.byteLength(piece), 0));
+  const bytes = Buffer.alloc(pieces.reduce((size, piece) => size + Buffer.byteLength(piece), 0));
   let written = 0;
   for (const piece of pieces) written += bytes.write(piece, written);
   await writeFile(path, bytes);

@@ -6,8 +6,9 @@ export const PIECE_LENGTH = 256;
 const FIRST = 0x9e3779b1;
 const SECOND = 0x85ebca6b;
 
-/** The filter is about runs of this many characters, and has 2 ** FILTER_BITS bits. */
+/** A run is this many characters in a row. */
 const RUN = 4;
+/** The filter has two to this power bits. */
 const FILTER_BITS = 20;
 
 /** What a character has been multiplied by when it leaves the window. */

@@ -7,7 +7,7 @@ import { type Span, shifted, spansOf } from './span.ts';
 import { urlCredentialsIn } from './urls.ts';
 import { looksGenerated } from './values.ts';
 
-/** Nothing stands around anything in such a text, and its padding assigns nothing. */
+/** The `=` of such a text is padding, and no assignment. A binary file in base64 is slow to search. */
 const ONLY_BASE64 = /^[A-Za-z\d+/]+={1,2}$/;
 
 /** Where a command line, a URL or an embedded file holds credentials, by what stands around them. */

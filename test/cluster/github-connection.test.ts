@@ -23,7 +23,7 @@ const HOST = '[::FFFF:7F00:1]';
 
 const namespace = await cluster.namespace();
 const dir = scratch('github-tls');
-await selfSign(dir, 'github', '-subj', '/CN=GitHub', '-addext', 'subjectAltName=IP:::ffff:127.0.0.1');
+await selfSign(dir, 'github', '-subj', '/CN=GitHub', '-addext', 'subjectAltName=IP:::ffff:127.0.0.1,DNS:localhost');
 
 /** Serves the stand-in for GitHub over TLS. */
 function addTls(github) {
@@ -40,6 +40,23 @@ function plan(github, env) {
     github,
   });
 }
+
+test('with no proxy, the bundle comments over TLS and reuses a connection', async () => {
+  await using github = await startGitHub();
+  await using secure = await addTls(github);
+  const run = await plan(github, { GITHUB_API_URL: `https://localhost:${secure.port}` });
+  expect(run.comment, run.log).toContain('proxied');
+  expect(secure.connections()).toBeLessThan(github.requests.length);
+});
+
+test('a server whose certificate is not trusted gets no request', async () => {
+  await using github = await startGitHub();
+  await using secure = await addTls(github);
+  const run = await plan(github, { GITHUB_API_URL: `https://localhost:${secure.port}`, NODE_EXTRA_CA_CERTS: '' });
+  expect(run, run.log).toMatchObject({ code: 0, comment: undefined });
+  expect(run.annotations).toContainEqual({ level: 'warning', message: expect.stringContaining('certificate') });
+  expect(github.requests).toEqual([]);
+});
 
 test.each([
   ['https', 'HTTPS_PROXY'],

@@ -1,4 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
+import memoize from 'memoize';
 import { type Address, type Cluster, SECRETS } from '../kube/cluster.ts';
 import { describeFailure, type Failure } from '../kube/http/reply.ts';
 import { isFailedRead, read } from '../kube/read.ts';
@@ -24,13 +25,16 @@ type Document = Omit<Inventory, 'entries'> & { version: number; objects: Row[] }
 export const INVENTORY_TYPE = 'fieldwise/inventory';
 const SECRET_LIMIT = 1 << 20;
 
-export function encodeInventory({ entries, ...about }: Inventory): string {
+function pack({ entries, ...about }: Inventory): string {
   const objects = [...entries.values()].map(({ id, uid = '', body = '', owned = '', ...is }): Row => {
     const flags = `${is.created ? 'c' : ''}${is.pending ? 'p' : ''}${is.unhealthy ? 'u' : ''}${is.filled ? 'f' : ''}`;
     return [id.group, id.kind, id.namespace, id.name, uid, body, owned, flags];
   });
   return gzipSync(JSON.stringify({ version: VERSION, ...about, objects } satisfies Document)).toString('base64');
 }
+
+/** An apply checks the size of an inventory, and then stores the same one. */
+export const encodeInventory: (inventory: Inventory) => string = memoize(pack, { cache: new WeakMap() });
 
 export function fitsItsSecret(inventory: Inventory): boolean {
   return Buffer.byteLength(encodeInventory(inventory), 'base64') <= SECRET_LIMIT;

@@ -1,4 +1,5 @@
 import { devNull } from 'node:os';
+import memoize from 'memoize';
 import type { ProgramOptions } from '../program.ts';
 
 /** How Helm is run for one chart. */
@@ -19,9 +20,18 @@ function without(env: ProgramOptions['env'], names: RegExp): ProgramOptions['env
   return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
 }
 
-/** Helm finds no kubeconfig, until a render gives it the gateway's. */
+/** Helm finds no kubeconfig, until a render gives it the gateway's. All sets of a run share the answer. */
+const helmEnvOf = memoize(
+  (env: ProgramOptions['env']): ProgramOptions['env'] => ({
+    ...GO_SETTINGS,
+    ...without(env, OVERRIDES),
+    KUBECONFIG: devNull,
+  }),
+  { cache: new WeakMap() },
+);
+
 export function helmOptionsFor({ cwd, env, signal }: ProgramOptions): HelmOptions {
-  return { cwd, signal, runEnv: env, env: { ...GO_SETTINGS, ...without(env, OVERRIDES), KUBECONFIG: devNull } };
+  return { cwd, signal, runEnv: env, env: helmEnvOf(env) };
 }
 
 /** The proxy settings stay, for a schema's remote references. Go never sends a request for loopback to a proxy. */

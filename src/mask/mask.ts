@@ -1,22 +1,14 @@
-import { type Fault, type Identity, type KubeObject, LAST_APPLIED } from '../model/object.ts';
+import { type Fault, type Identity, LAST_APPLIED } from '../model/object.ts';
 import type { Outcome, RunResult, SetResult, Subject } from '../model/outcome.ts';
-import { type FieldPattern, matchesObject } from '../model/pattern.ts';
-import {
-  type Action,
-  type FieldChange,
-  isChange,
-  type MaskSources,
-  type ObjectPlan,
-  type Plan,
-} from '../model/plan.ts';
+import type { FieldPattern } from '../model/pattern.ts';
+import { type Action, type FieldChange, isChange, type ObjectPlan, type Plan } from '../model/plan.ts';
 import { restartsOf } from '../model/restart.ts';
 import type { Command } from '../model/settings.ts';
 import { isHealthy, type SetStatus, type Suspension } from '../model/status.ts';
-import { type Predecessor, pairWithPredecessors } from '../model/successor.ts';
-import { type ChangeSearch, searchFor } from './change-search.ts';
-import { collectSecrets } from './collect.ts';
-import { changesToSearch, formerValuesOf } from './former-values.ts';
+import type { Predecessor } from '../model/successor.ts';
+import type { ChangeSearch } from './change-search.ts';
 import type { KnownValues } from './known-values.ts';
+import { hasNothingToShow, type Masking, type MessageMasker, maskingOf } from './masking.ts';
 import { rootPlaceOf } from './place.ts';
 import { unboundNotes } from './unbound.ts';
 import { maskChange, maskMessage, maskName } from './values.ts';
@@ -65,24 +57,9 @@ export interface RunReport {
   readonly liveCopies?: ReadonlyMap<string, string>;
 }
 
-type MessageMasker = (text: string, about?: Identity) => string;
-
-/** Gathering every value to hide is slow, so it waits for the first message. */
-function messageMaskerOf(sources: MaskSources, mask: readonly FieldPattern[]): MessageMasker {
-  let secrets: KnownValues | undefined;
-  return (text, about) => {
-    secrets ??= collectSecrets(sources, mask);
-    return maskMessage(text, secrets, about);
-  };
-}
-
-function hasNothingToShow({ fields, conflicts, notes, error, last, action }: ObjectPlan): boolean {
-  return action === 'unchanged' && fields.length + conflicts.length + notes.length === 0 && !error && !last;
-}
-
-function maskId(id: Identity, secrets: KnownValues): Identity {
-  const name = maskName(id.name, secrets);
-  const namespace = maskName(id.namespace, secrets);
+function maskId(id: Identity, search: ChangeSearch): Identity {
+  const name = maskName(id.name, search);
+  const namespace = maskName(id.namespace, search);
   return name === id.name && namespace === id.namespace ? id : { ...id, name, namespace };
 }
 
@@ -98,49 +75,49 @@ function maskObject(object: ObjectReport, { mask, secrets, search, maskError }: 
   ];
   return {
     ...object,
-    id: maskId(id, secrets),
+    id: maskId(id, search),
     fields: maskFields(object.fields),
     conflicts: object.conflicts.map((conflict) => ({
       ...maskChange(conflict, root, search),
-      manager: maskName(conflict.manager, secrets),
+      manager: maskName(conflict.manager, search),
     })),
     notes: object.notes.map((note) => maskMessage(note, secrets, id)),
     ...(error !== undefined && { error: maskError(error, id) }),
     ...(needsReview !== undefined && { needsReview: maskMessage(needsReview, secrets) }),
     ...(patternsOfBoth && {
       predecessor: {
-        name: maskName(predecessor.name, secrets),
+        name: maskName(predecessor.name, search),
         fields: maskFields(predecessor.fields, { ...root, patterns: patternsOfBoth }),
       },
     }),
   };
 }
 
-function maskOutcome(outcome: Outcome, secrets: KnownValues, maskError: MessageMasker): Outcome {
+function maskOutcome(outcome: Outcome, { search, maskError }: Masking): Outcome {
   const { reasons, objects, unreviewed } = outcome;
   return {
     ...outcome,
     reasons: reasons.map((reason) => maskError(reason)),
     objects: objects.map((object) => ({
       ...object,
-      id: maskId(object.id, secrets),
+      id: maskId(object.id, search),
       ...(object.message !== undefined && { message: maskError(object.message, object.id) }),
     })),
     unreviewed: unreviewed.map((sentence) => maskError(sentence)),
   };
 }
 
-function maskStatus(status: SetStatus, secrets: KnownValues, maskError: MessageMasker): SetStatus {
+function maskStatus(status: SetStatus, { search, maskError }: Masking): SetStatus {
   return {
     ...status,
     objects: status.objects.map(({ id, health, message }) => ({
-      id: maskId(id, secrets),
+      id: maskId(id, search),
       health,
       message: message && maskError(message, id),
     })),
     applies: status.applies.map((apply) => ({
       ...apply,
-      images: apply.images.map((image) => maskName(image, secrets)),
+      images: apply.images.map((image) => maskName(image, search)),
     })),
   };
 }
@@ -155,55 +132,17 @@ function maskUrls(urls: readonly string[], secrets: KnownValues): Pick<SetReport
   return { urls: shown, hiddenUrls: urls.length - shown.length };
 }
 
-/** What is known of a run's secrets. */
-interface Masking {
-  readonly mask: readonly FieldPattern[];
-  readonly secrets: KnownValues;
-  readonly search: ChangeSearch;
-  readonly maskError: MessageMasker;
-  readonly predecessors: ReadonlyMap<ObjectPlan, Predecessor>;
-}
-
-export function mergeSources(all: readonly MaskSources[]): MaskSources {
-  return {
-    objectsRead: all.flatMap(({ objectsRead }) => objectsRead),
-    secretValues: all.flatMap(({ secretValues }) => secretValues ?? []),
-    alwaysMasked: all.flatMap(({ alwaysMasked }) => alwaysMasked ?? []),
-  };
-}
-
-/** A value that is secret in one set is hidden in all of them. */
-function maskingOf(sets: readonly SetResult['plan'][], mask: readonly FieldPattern[]): Masking {
-  const plans = sets.flatMap(({ objects }) => objects);
-  const merged = mergeSources(sets);
-  const sources = { ...merged, objectsRead: [...merged.objectsRead, ...plans.flatMap(({ last }) => last ?? [])] };
-  // Searching every object for credentials would cost more than the rest of the report. Only an error can quote
-  // an object that is not shown, so the other objects are searched only if there is one.
-  const shown = new Set(plans.filter((object) => !hasNothingToShow(object)).map(({ id }) => `${id.kind} ${id.name}`));
-  const isWorthSearching = ({ kind, metadata: { name } }: KubeObject): boolean =>
-    kind === 'Secret' ||
-    shown.has(`${kind} ${name}`) ||
-    mask.some(({ object }) => matchesObject(object, { kind, name }));
-  const secrets = collectSecrets(sources, mask, isWorthSearching);
-
-  const predecessors = new Map(sets.flatMap(({ objects }) => [...pairWithPredecessors(objects)]));
-  const changes = [...plans.flatMap(changesToSearch), ...predecessors.values().flatMap(({ fields }) => fields)];
-  const former = changes.flatMap((change) => formerValuesOf(change, secrets));
-  for (const value of former) secrets.add(value, 'secret');
-  const maskError = messageMaskerOf({ ...sources, secretValues: [...(sources.secretValues ?? []), ...former] }, mask);
-  return { mask, secrets, search: searchFor(secrets), maskError, predecessors };
-}
-
-function reportOf(
+/** The review gate calls it too, before the run has ended. */
+export function maskSet(
   { command, subject, plan, outcome, suspension, status, isAbsent, urls, linksUrls }: SetResult,
   masking: Masking,
 ): SetReport {
-  const { secrets, maskError, predecessors } = masking;
+  const { secrets, search, maskError, predecessors } = masking;
   const isGoingAhead = outcome ? outcome.status === 'applied' : command !== 'drift';
   const restarts = restartsOf(isGoingAhead ? plan.objects : [], plan.objectsRead);
   const objects = plan.objects.map((object) => {
     if (hasNothingToShow(object)) {
-      const id = maskId(object.id, secrets);
+      const id = maskId(object.id, search);
       return id === object.id ? object : { ...object, id };
     }
     const { last: _, ...rest } = object;
@@ -227,9 +166,9 @@ function reportOf(
       ...(command === 'plan' && !linksUrls ? unboundNotes(objects) : []),
     ],
     warnings: (plan.warnings ?? []).map((warning) => maskMessage(warning, secrets)),
-    ...(outcome && { outcome: maskOutcome(outcome, secrets, maskError) }),
+    ...(outcome && { outcome: maskOutcome(outcome, masking) }),
     ...(suspension && { suspension: maskSuspension(suspension, maskError) }),
-    ...(status && { status: maskStatus(status, secrets, maskError) }),
+    ...(status && { status: maskStatus(status, masking) }),
     ...(isAbsent && { isAbsent }),
     ...(urls && { ...maskUrls(urls, secrets), linksUrls }),
     failed:
@@ -253,8 +192,8 @@ function reportOf(
 export function maskRun({ overall, sets }: RunResult, mask: readonly FieldPattern[]): RunReport {
   const plans = (overall ? [overall, ...sets] : sets).map(({ plan }) => plan);
   const masking = maskingOf(plans, mask);
-  const reports = sets.map((result) => reportOf(result, masking));
-  return runReportOf(reports, overall && reportOf(overall, masking));
+  const reports = sets.map((result) => maskSet(result, masking));
+  return runReportOf(reports, overall && maskSet(overall, masking));
 }
 
 export function runReportOf(sets: readonly SetReport[], overall?: SetReport): RunReport {
@@ -266,19 +205,4 @@ export function leadOf({ overall, sets }: RunReport): SetReport {
   const lead = overall ?? sets[0];
   if (!lead) throw new Error('A run has a file or a set.');
   return lead;
-}
-
-/** Masks results by the secrets of all of `known`. The review gate needs that before the run has ended. */
-export function setMasker(
-  known: readonly SetResult['plan'][],
-  mask: readonly FieldPattern[],
-): (result: SetResult) => SetReport {
-  const masking = maskingOf(known, mask);
-  return (result) => reportOf(result, masking);
-}
-
-/** Masks progress lines and the logs of containers. */
-export function textMasker(sources: MaskSources, mask: readonly FieldPattern[]): (text: string) => string {
-  const masker = messageMaskerOf(sources, mask);
-  return (text) => masker(text);
 }

@@ -8,7 +8,7 @@ import { findThroughEncodings } from './credentials/decoding.ts';
 import { type KeyKind, kindOfKey } from './credentials/keys.ts';
 import { mergeSpans, type Span } from './credentials/span.ts';
 import { tokensIn } from './credentials/tokens.ts';
-import { isCommonName, type KnownValues, wordsIn } from './known-values.ts';
+import { type KnownValues, wordsIn } from './known-values.ts';
 import { enter, hides, isDefault, type Place } from './place.ts';
 
 export const MASKED = '(masked)';
@@ -32,13 +32,8 @@ function replaceSpans(text: string, spans: readonly Span[], replace: Replacer = 
   return pieces.join('') + text.slice(merged.at(-1)?.[1]);
 }
 
-/** A name that a Secret only repeats is shown, because it identifies the object. A secret inside a name is hidden. */
-export function maskName(name: string, secrets: KnownValues): string {
-  const isSecret = (value: string): boolean => secrets.isDeclared(value) || (value !== name && !isCommonName(value));
-  return replaceSpans(
-    name,
-    secrets.findIn(name).filter((span) => isSecret(name.slice(...span))),
-  );
+export function maskName(name: string, search: ChangeSearch): string {
+  return replaceSpans(name, search.inName(name));
 }
 
 /** What to hide in a field's text: first by where it came from, then by what it looks like. */

@@ -2,8 +2,10 @@ import memoize from 'memoize';
 import { collectSecrets } from '../mask/collect.ts';
 import { renderedSources } from '../mask/inputs.ts';
 import type { KnownValues } from '../mask/known-values.ts';
-import { mergeSources, type SetReport, setMasker, textMasker } from '../mask/mask.ts';
+import { maskSet, type SetReport } from '../mask/mask.ts';
+import { maskingOf, mergeSources, textMasker } from '../mask/masking.ts';
 import { filesIn, findCredentials, searchAhead, shownFilesOf } from '../mask/pattern-search.ts';
+import { maskMessage } from '../mask/values.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { SetResult } from '../model/outcome.ts';
 import type { FieldPattern } from '../model/pattern.ts';
@@ -16,6 +18,8 @@ import type { Progress, Run } from './session.ts';
 /** For what cannot wait for the end of the run. It hides the secrets of all sets, as the final report does. */
 export interface RunMasker {
   report(result: SetResult): SetReport;
+  /** For the image of an object that the report shows. */
+  image(image: string): string;
   /** The values of `objectsRead` are masked as well. */
   text(text: string, objectsRead?: readonly KubeObject[]): string;
   /** The values of the Secrets and the secret inputs, without those that only a pattern finds. */
@@ -37,10 +41,11 @@ function createMasker({ progress, settings, host }: Run): RunMasker {
   const mask = maskLinesOf(settings);
   const plans = [...progress.values()].map((set) => knownPlanOf(set, host.provenance));
   const sources = memoize(() => mergeSources(plans));
-  const maskReport = memoize(() => setMasker(plans, mask));
+  const masking = memoize(() => maskingOf(plans, mask));
   const maskText = memoize(() => textMasker(sources(), mask));
   return {
-    report: (result) => maskReport()(result),
+    report: (result) => maskSet(result, masking()),
+    image: (image) => maskMessage(image, masking().secrets),
     secretsByOrigin: memoize(() => collectSecrets(sources(), [], ({ kind }) => kind === 'Secret')),
     text: (text, objectsRead) =>
       objectsRead ? textMasker(mergeSources([sources(), { objectsRead }]), mask)(text) : maskText()(text),

@@ -32,7 +32,7 @@ function countChanges({ plan, executable }: SetPlan): number {
 /** The entry in the set's history with which an apply begins. */
 export async function openPastApply(session: Session, planned: SetPlan): Promise<PastApply> {
   const { run, host, settings, cluster } = session;
-  const images = writtenImages(planned.executable).map((image) => maskerOf(run).text(image));
+  const images = writtenImages(planned.executable).map((image) => maskerOf(run).image(image));
   return {
     ...(await readAuthor(host)),
     time: timestampOf(cluster.now()),

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Connection } from '../kube/connection.ts';
-import { maskRun, mergeSources, type RunReport } from '../mask/mask.ts';
+import { maskRun, type RunReport } from '../mask/mask.ts';
+import { mergeSources } from '../mask/masking.ts';
 import { overallStatusOf, type RunResult, type SetResult, type Subject } from '../model/outcome.ts';
 import type { Result } from '../model/result.ts';
 import type { Command, ConfigFile, RunSettings } from '../model/settings.ts';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { textMasker } from '../../../src/mask/mask.ts';
+import { textMasker } from '../../../src/mask/masking.ts';
 import { base64, comment, created, json, object, reportOf, secret } from '../report/plans.ts';
 
 const textOf = (characters, minLength, maxLength) =>

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { textMasker } from '../../../src/mask/mask.ts';
+import { textMasker } from '../../../src/mask/masking.ts';
 import { LAST_APPLIED } from '../../../src/model/object.ts';
 import {
   base64,

@@ -2,7 +2,8 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { annotationsOf } from '../../../src/github/annotations.ts';
 import { renderedSources } from '../../../src/mask/inputs.ts';
-import { maskRun, textMasker } from '../../../src/mask/mask.ts';
+import { maskRun } from '../../../src/mask/mask.ts';
+import { textMasker } from '../../../src/mask/masking.ts';
 import { secretSetValues } from '../../../src/mask/set-values.ts';
 import {
   asRun,

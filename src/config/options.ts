@@ -10,6 +10,7 @@ import {
   list,
   matching,
   one,
+  pairs,
   verbatim,
 } from './parsers.ts';
 
@@ -40,7 +41,7 @@ const filePath = one("a file's path", matching(/^\P{Cc}+$/u));
 const paths = list('paths', matching(/^\P{Cc}+$/u));
 const objects = list('Kind/name patterns such as Job/migrate-*', parseObjectPattern);
 const expressions = list('"Kind/name expression" pairs such as "Database/* status.ready"', parseExpressionPattern);
-const helmPairs = list('key=value pairs', matching(/^[^=\s-][^=]*=/), { secret: true });
+const helmPairs = pairs('key=value pairs', matching(/^[^=\s-][^=]*=/), { secret: true });
 const FIELDS = '"Kind/name path" patterns such as "Deployment/web .spec.replicas"';
 
 function parseVariable(line: string): Variable | undefined {
@@ -147,12 +148,12 @@ export const OPTIONS = {
     description: '`repo:tag`, `repo@digest` or `old=new:tag`, for every source. A bare `repo` keeps the live tag',
   },
   vars: {
-    parser: list('NAME=value pairs', parseVariable),
+    parser: pairs('NAME=value pairs', parseVariable),
     describes: 'set',
     description: '`NAME=value` pairs that fill the placeholders in values and in your own manifests',
   },
   secrets: {
-    parser: list('NAME=value pairs', parseVariable, { secret: true }),
+    parser: pairs('NAME=value pairs', parseVariable, { secret: true }),
     description: 'Like `vars`, and always masked',
   },
   'force-conflicts': {

@@ -64,6 +64,32 @@ export function list<T>(
   };
 }
 
+/** A value that fills one line of `base64` or `openssl base64`. One that is all hex is a key or a digest. */
+const FULL_BASE64_LINE = /=["']?(?![\da-f]+$)(?:[a-z\d+/]{64}|[a-z\d+/]{76})$/i;
+
+function continuesBase64(line: string, previous = ''): boolean {
+  return (
+    FULL_BASE64_LINE.test(previous) && Buffer.from(line, 'base64').toString('base64') === line.replace(/["']$/, '')
+  );
+}
+
+/** One `name=value` a line. The last line of wrapped base64 reads as a pair too, and its value would be cut short. */
+export function pairs<T>(...args: Parameters<typeof list<T>>): InputParser<readonly T[]> {
+  const parser = list(...args);
+  return {
+    ...parser,
+    read(text, onError): readonly T[] | undefined {
+      const entries = listEntriesOf(text, parser.secret);
+      const wrapped = entries.find((entry, at) => continuesBase64(entry.text, entries[at - 1]?.text));
+      if (!wrapped) return parser.read(text, onError);
+      onError(
+        `has base64 that is wrapped onto line ${wrapped.index + 1}. Put the value on one line, as "base64 -w0" does. If that line is a pair of its own, move it.`,
+      );
+      return undefined;
+    },
+  };
+}
+
 export function matching(pattern: RegExp): Parse<string> {
   return (text) => (pattern.test(text) ? text : undefined);
 }

@@ -87,6 +87,29 @@ test.each([
   expect(read({ [name]: text }).errors).toEqual([expect.stringMatching(`^${name} `)]);
 });
 
+const wrappedKey = (bytes, width) =>
+  Buffer.from(Array.from({ length: bytes }, (_, index) => (index * 37) % 251))
+    .toString('base64')
+    .replace(new RegExp(`.{${width}}(?!$)`, 'g'), '$&\n');
+
+test.each(['secrets', 'vars', 'set', 'set-string'])('wrapped base64 in %s is refused, and never cut short', (name) => {
+  for (const width of [64, 76]) {
+    for (let bytes = 58; bytes < 200; bytes++) {
+      const { errors } = read({ [name]: `A=1\nKEY=${wrappedKey(bytes, width)}\nB=2` });
+      expect(errors).toEqual([expect.stringContaining(`${name} has base64 that is wrapped onto line 3.`)]);
+    }
+  }
+});
+
+test.each([
+  `KEY=${wrappedKey(48, 64)}\nAPI_KEY=`,
+  `KEY=${wrappedKey(48, 64)}\nPASS=word`,
+  `KEY=${wrappedKey(64, 100)}\nDBA=`,
+  `KEY=${'0f'.repeat(32)}\nDBA=`,
+])('%j is two pairs', (text) => {
+  expect(read({ secrets: text }).inputs.secrets).toHaveLength(2);
+});
+
 test('every error is reported at once, with its line', () => {
   expect(read({ name: '', wait: 'no', only: 'Job\n\nJob/a\nPod' }).errors).toEqual([
     expect.stringContaining('line 1 is "Job"'),

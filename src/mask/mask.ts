@@ -25,7 +25,10 @@ declare const isMasked: unique symbol;
 export interface SetReport extends Pick<SetResult, 'suspension' | 'status' | 'isAbsent' | 'urls' | 'linksUrls'> {
   readonly [isMasked]: true;
   readonly command: Command;
+  /** It identifies the comment and the plan-file, and is not masked. */
   readonly subject: Subject;
+  /** The subject's, masked. */
+  readonly namespace?: string;
   readonly chart?: Plan['chart'];
   readonly renamedFrom?: Plan['renamedFrom'];
   readonly leftUnhealthy?: Plan['leftUnhealthy'];
@@ -155,6 +158,7 @@ export function maskSet(
   const report: Omit<SetReport, typeof isMasked> = {
     command,
     subject,
+    namespace: subject.namespace && maskName(subject.namespace, search),
     ...(plan.chart && { chart: plan.chart }),
     renamedFrom: plan.renamedFrom,
     leftUnhealthy: plan.leftUnhealthy,

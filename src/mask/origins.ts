@@ -86,6 +86,22 @@ function linesInTheClear(text: string, known: KnownValues): string[] {
   return text.split('\n').filter((line) => !hidden.has(line.trim()));
 }
 
+/** An image from the inventory is an old value too, although it is in the render. Its secret may not be given today. */
+function valuesInRecordedImages(
+  request: MaskRequest,
+  known: () => KnownValues,
+): { field: SecretField; values: string[] }[] {
+  const { options, rendered } = request.context;
+  if (!options.usesRecordedImages) return [];
+  const asOldText = { isRendered: () => false, isInTheClear: () => false };
+  return [...rendered.values()].flatMap(({ key, body }) => {
+    const fields = request.last?.images?.[key] ? recordedFieldsOf(request, key) : [];
+    return fields
+      .filter(({ path }) => path.at(-1) === 'image')
+      .map((field) => ({ field, values: recordedValuesIn(body, field, { ...asOldText, known: known() }) }));
+  });
+}
+
 /** The values that stand where the last apply recorded secrets. */
 function recordedValues(request: MaskRequest, live: readonly KubeObject[], known: () => KnownValues): InputSecrets {
   const others = [...request.context.rendered.values()].filter(({ body }) => !isSecret(body));
@@ -94,12 +110,13 @@ function recordedValues(request: MaskRequest, live: readonly KubeObject[], known
   const clearLines = memoize(() => new Set(texts().flatMap((text) => linesInTheClear(text, known()))));
   const isRendered = (line: string): boolean => renderedLines().has(line);
   const isInTheClear = (line: string): boolean => clearLines().has(line);
-  const found = live.flatMap((object) =>
+  const inLive = live.flatMap((object) =>
     recordedFieldsOf(request, keyOf(identityOf(object))).map((field) => ({
       field,
       values: recordedValuesIn(object, field, { known: known(), isRendered, isInTheClear }),
     })),
   );
+  const found = [...inLive, ...valuesInRecordedImages(request, known)];
   // The value that a line of `secrets` had before may be as short or as plain as today's.
   const hasSecretsInput = request.context.options.secrets.length > 0;
   const declared = found.flatMap(({ field, values }) => (field.declared || hasSecretsInput ? values : []));

@@ -36,6 +36,11 @@ export function maskName(name: string, search: ChangeSearch): string {
   return replaceSpans(name, search.inName(name));
 }
 
+/** As the `image` field of a container is masked. */
+export function maskImage(image: string, search: ChangeSearch): string {
+  return replaceSpans(image, search.anyIn(image));
+}
+
 /** What to hide in a field's text: first by where it came from, then by what it looks like. */
 function secretsIn(text: string, { rule, kind }: Place, search: ChangeSearch): readonly Span[] {
   if (rule === 'harmless') return search.knownIn(text);

@@ -13,6 +13,8 @@ export interface PlanOptions extends Omit<SetSettings, 'namespace' | 'timeout' |
   readonly trustsInventory: boolean;
   /** Besides differences, the plan holds the work that is due: hooks, and the renewal of certificates. */
   readonly includesDueWork: boolean;
+  /** The render has the images of the last apply, from the inventory. */
+  readonly usesRecordedImages?: boolean;
   /** True for an apply. If false, a check that RBAC forbids is left to the apply. */
   readonly isFinalCheck: boolean;
   /** What an earlier plan of this apply has kept because it was in use. It stays kept. */

@@ -47,12 +47,12 @@ function hasEntries({ entries }: Section): boolean {
 }
 
 function outlineOfSet(report: SetReport): Outline {
-  const { name, namespace, cluster } = report.subject;
+  const { name, cluster } = report.subject;
   const verdict = makesNoPlan(report.command) ? statusVerdictOf(report) : verdictOf(report);
   const facts = [
     chartFact(report),
     verdict.counts,
-    labelled('namespace', namespace),
+    labelled('namespace', report.namespace),
     labelled('cluster', cluster?.name),
   ];
   return {
@@ -70,7 +70,8 @@ function unchangedLine(count: number, hasRows: boolean): Text {
 }
 
 function outlineOfFile(overall: SetReport, sets: readonly SetReport[]): Outline {
-  const { name, environment, namespace, cluster } = overall.subject;
+  const { name, environment, cluster } = overall.subject;
+  const { namespace } = overall;
   const hasPlan = !makesNoPlan(overall.command);
   const rows = hasPlan ? rowsOf(sets) : statusRowsOf(sets);
   const changes = new Map(rows.map((row) => [row.report, row.changes]));

@@ -5,7 +5,7 @@ import type { KnownValues } from '../mask/known-values.ts';
 import { maskSet, type SetReport } from '../mask/mask.ts';
 import { maskingOf, mergeSources, textMasker } from '../mask/masking.ts';
 import { filesIn, findCredentials, searchAhead, shownFilesOf } from '../mask/pattern-search.ts';
-import { maskMessage } from '../mask/values.ts';
+import { maskImage } from '../mask/values.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { SetResult } from '../model/outcome.ts';
 import type { FieldPattern } from '../model/pattern.ts';
@@ -18,7 +18,7 @@ import type { Progress, Run } from './session.ts';
 /** For what cannot wait for the end of the run. It hides the secrets of all sets, as the final report does. */
 export interface RunMasker {
   report(result: SetResult): SetReport;
-  /** For the image of an object that the report shows. */
+  /** As a report shows it. */
   image(image: string): string;
   /** The values of `objectsRead` are masked as well. */
   text(text: string, objectsRead?: readonly KubeObject[]): string;
@@ -45,7 +45,7 @@ function createMasker({ progress, settings, host }: Run): RunMasker {
   const maskText = memoize(() => textMasker(sources(), mask));
   return {
     report: (result) => maskSet(result, masking()),
-    image: (image) => maskMessage(image, masking().secrets),
+    image: (image) => maskImage(image, masking().search),
     secretsByOrigin: memoize(() => collectSecrets(sources(), [], ({ kind }) => kind === 'Secret')),
     text: (text, objectsRead) =>
       objectsRead ? textMasker(mergeSources([sources(), { objectsRead }]), mask)(text) : maskText()(text),

@@ -9,7 +9,6 @@ import type { PlanOptions } from '../plan/options.ts';
 import type { Peers } from '../plan/peers.ts';
 import { type PlannedSet, type PlanRequest, planSet } from '../plan/planner.ts';
 import { imagesByKey } from '../plan/record-base.ts';
-import type { RenderRequest } from '../render/request.ts';
 import { checkCopy } from './ephemeral/check.ts';
 import { explainCopyPlan } from './ephemeral/explain.ts';
 import { searchWhileWaiting } from './masking.ts';
@@ -20,11 +19,13 @@ import type { Session } from './session.ts';
 import { checkMembership, fileIdentityOf, membershipOf } from './sets/membership.ts';
 
 /** How a command wants its sets planned. */
-export type PlanMode = Pick<PlanOptions, 'trustsInventory' | 'includesDueWork' | 'isFinalCheck' | 'keptEarlier'> &
-  Pick<RenderRequest, 'usesRecordedImages'> & {
-    /** By set, the renders that the run has made before. */
-    readonly earlierRenders?: ReadonlyMap<string, TracedRender>;
-  };
+export type PlanMode = Pick<
+  PlanOptions,
+  'trustsInventory' | 'includesDueWork' | 'usesRecordedImages' | 'isFinalCheck' | 'keptEarlier'
+> & {
+  /** By set, the renders that the run has made before. */
+  readonly earlierRenders?: ReadonlyMap<string, TracedRender>;
+};
 
 /** A set's plan, with what the gate, the executor and masking each need beside it. */
 export interface SetPlan {

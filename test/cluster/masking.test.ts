@@ -439,3 +439,11 @@ describe('the mask input', () => {
     expect(afterOf(result.objects['ConfigMap/copy'])['.data.a']).toBe('(masked)');
   });
 });
+
+test("a secret in the set's namespace is hidden in the heading too", async () => {
+  const set = await newSet();
+  const secret = set.inputs.namespace.slice(-8);
+  const { text } = await set.plan([configMap('settings')], { secrets: `TENANT=${secret}` });
+  expect(text).toContain('settings');
+  expect(text).not.toContain(secret);
+});

@@ -32,9 +32,9 @@ function healthEntries({ status, subject }: SetReport): Entry[] {
 }
 
 function setEntry(report: SetReport): Entry {
-  const { name, namespace, hasLeftFile } = report.subject;
+  const { name, hasLeftFile } = report.subject;
   const destroy = hasLeftFile ? 'removed' : report.subject.destroy;
-  const { chart, suspension, urls } = report;
+  const { namespace, chart, suspension, urls } = report;
   const deployed = deployedEntry(report);
   return { name, namespace, status: statusOfSet(report), chart, destroy, suspension, urls, deployed };
 }

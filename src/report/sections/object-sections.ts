@@ -209,7 +209,7 @@ export function hookSection(report: SetReport): Section {
 }
 
 /** No input of a file's run reaches a set that the file no longer has, so only a destroy of its own can end it. */
-function removedSetAdvice({ subject: { name, namespace, destroy } }: SetReport): Text[] {
+function removedSetAdvice({ subject: { name, destroy }, namespace }: SetReport): Text[] {
   if (destroy !== 'removed') return [];
   return [
     [

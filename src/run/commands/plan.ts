@@ -1,4 +1,3 @@
-import { parseImageRules } from '../../model/image.ts';
 import { listNames } from '../../model/name-list.ts';
 import type { SetResult } from '../../model/outcome.ts';
 import { isChange } from '../../model/plan.ts';
@@ -7,16 +6,18 @@ import { findingsOf, type RunFindings } from '../findings.ts';
 import { checkBehind } from '../gate/commit-order.ts';
 import { checkCopiedPlan } from '../gate/copied-job.ts';
 import { unforcedConflict } from '../gate/force.ts';
+import { shownImagesOf } from '../gate/shown-images.ts';
 import { suspensionIn } from '../gate/suspension.ts';
 import type { SetPlan } from '../plan-set.ts';
 import type { Run, Session } from '../session.ts';
 import { planSets } from '../sets/plan-sets.ts';
 
 /** A merge is another commit than its pull request, so it builds and deploys another tag. */
-function mergeTagNotes({ host, settings }: Session): string[] {
-  const names = new Set(parseImageRules(settings.images).rules.map(({ to }) => to.name));
-  const { head, copyFor } = host.provenance;
-  if (!head || copyFor !== undefined || names.size === 0) return [];
+function mergeTagNotes(session: Session): string[] {
+  const { head, copyFor } = session.host.provenance;
+  if (!head || copyFor !== undefined) return [];
+  const names = new Set(shownImagesOf(session).map(({ name }) => name));
+  if (names.size === 0) return [];
   return [
     `The merge's tag will differ from this plan's where it builds ${listNames([...names])} again. This review pins the repository, and not the tag.`,
   ];

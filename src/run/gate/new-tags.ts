@@ -1,10 +1,11 @@
 import { containersOf, withImages } from '../../model/containers.ts';
 import { runsToAnEnd } from '../../model/hook.ts';
 import { type ImageReference, parseImageRules, splitImage } from '../../model/image.ts';
-import type { SetSettings } from '../../model/settings.ts';
 import { type Target, targetDigest } from '../../plan/target.ts';
 import { isTagChange } from '../../report/review/image-tags.ts';
 import type { SetPlan } from '../plan-set.ts';
+import type { Session } from '../session.ts';
+import { shownRepositoriesOf } from './shown-images.ts';
 
 /*
  * A merge builds an image that no pull request had. A plan with the live tag shows neither the new tag nor the hooks and
@@ -12,16 +13,12 @@ import type { SetPlan } from '../plan-set.ts';
  */
 
 export interface NewTags {
-  /** Those that the input `images` names. */
+  /** Those that the input `images` names, as the masked plan has them. */
   readonly repositories: readonly string[];
   /** The keys of the hooks and Jobs that run again because of a new tag, and are otherwise as last applied. */
   readonly reruns: ReadonlySet<string>;
   /** A new tag passes only where a review showed that tag changing. */
   readonly mustBeShown?: boolean;
-}
-
-export function repositoriesOf({ images }: Pick<SetSettings, 'images'>): string[] {
-  return parseImageRules(images).rules.map(({ to }) => to.repository);
 }
 
 /** The digest that a manifest had at the last apply, if only its tags have changed since. */
@@ -71,8 +68,9 @@ function findReruns(planned: SetPlan, repositories: readonly string[]): Set<stri
 }
 
 /** Nothing if the run has no `images`. `planned` is absent where one object is checked by itself. */
-export function newTagsOf(settings: SetSettings, planned: SetPlan | undefined): NewTags | undefined {
-  const repositories = repositoriesOf(settings);
+export function newTagsOf(session: Session, planned: SetPlan | undefined): NewTags | undefined {
+  const repositories = parseImageRules(session.settings.images).rules.map(({ to }) => to.repository);
   if (repositories.length === 0) return undefined;
-  return { repositories, reruns: planned ? findReruns(planned, repositories) : new Set() };
+  const reruns = planned ? findReruns(planned, repositories) : new Set<string>();
+  return { repositories: shownRepositoriesOf(session), reruns };
 }

@@ -25,7 +25,7 @@ export interface ReviewContext {
   readonly deployed?: string;
   /** The ids of the manual applies that the inventory recorded. */
   readonly manualApplies?: readonly string[];
-  /** The repositories that the input `images` named. The tokens leave out their tags. */
+  /** The repositories that the input `images` named, masked. The tokens leave out their tags. */
   readonly repositories?: readonly string[];
 }
 

@@ -130,7 +130,8 @@ export async function readClusterState(
   const entries = options.destroy ? withHookObjects(lineage) : lineage.entries;
   const isDestroyed = !options.destroy && wasDestroyed(lineage);
   const hasMembers = entries.values().some(({ id, uid }) => uid && !isFoundation(id));
-  const trustsInventory = options.trustsInventory && !options.destroy;
+  // What `only` names is always checked. That repairs drift which leaves no trace in `managedFields`.
+  const trustsInventory = options.trustsInventory && !options.destroy && options.only.length === 0;
   return {
     ...lineage,
     entries,

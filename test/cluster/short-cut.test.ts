@@ -89,3 +89,16 @@ test('objects spread over many namespaces are listed across them', async () => {
   expect((await set.plan(undefined, proxy.inputs)).changes).toEqual({});
   expect(proxy.requests.filter(({ path }) => path.includes('limitranges'))).toHaveLength(1);
 });
+
+test('an apply with `only` repairs a list that someone has reordered', async () => {
+  const set = await newSet();
+  const env = ['A', 'B'].map((name) => ({ name, value: name }));
+  const web = deployment('web', { container: { env } });
+  await set.deploy([web]);
+  const list = '/spec/template/spec/containers/0/env';
+  const swap = JSON.stringify([{ op: 'move', from: `${list}/1`, path: `${list}/0` }]);
+  await set.kubectl(['patch', 'deployment', 'web', '--type=json', `--patch=${swap}`]);
+  expect((await set.drift()).objects['Deployment/web'].action).toBe('update');
+  await set.deploy([web], { only: 'Deployment/web' });
+  expect((await set.live(web)).spec.template.spec.containers[0].env).toEqual(env);
+});

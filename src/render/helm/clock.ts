@@ -7,20 +7,31 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** `local`: a chart only prints the time in the local zone. `absolute`: it may also use a time that no zone changes. */
 export type ClockUse = 'none' | 'local' | 'absolute';
 
-const NOW = /(?:\{\{-?|[(|=]|\b(?:date\w* "[^"]*"|htmlDate\w*|unixEpoch|toString|quote))\s*now\s*(?:[|)"]|-?\}\})/;
-/** A `now` that goes straight to `date`, which prints it in the local zone. */
-const LOCAL_NOW = /(?<=(?:\{\{-?|[(=])\s*)now\s*\|\s*date "[^"]*"|\bdate "[^"]*"\s+(?:now\b|\(now\))/g;
+const STRING = /"(?:[^"\\\n]|\\.)*"|`[^`]*`/g;
+/** An action that is no comment, up to its closing braces. Those may also stand in one of its strings. */
+const ACTION = new RegExp(String.raw`\{\{(?!-?\s*/\*)(?:${STRING.source}|(?!\}\})[^]){0,10000}`, 'g');
+
+const NOW = /(?<![\w.$])now\b/;
+/** A `now` that goes straight to `date` or `Format`, which print it in the local zone. */
+const LOCAL_NOW = /(?<=(?:\{\{-?|[(=])\s*)now\s*\|\s*date ""|\bdate ""\s+(?:now\b(?!\.)|\(now\))|\bnow\.Format\b/g;
 
 /** These compare a time with the clock, or use the clock if their argument is not a time. */
-const TIME_FUNCTION =
-  /(?:\{\{-?|[(|=]|\b(?:if|with))\s*(?:ago|durationRound|date|dateInZone|date_in_zone|htmlDate\w*)[\s|)}]/;
+const TIME_FUNCTION = /(?<![\w.$])(?:ago|durationRound|date|dateInZone|date_in_zone|htmlDate\w*)\b/;
+
+/** The actions in a text, with their strings emptied. A string may be a template itself, which `tpl` runs. */
+function codeIn(text: string): string {
+  const emptied = (quoted: string): string => `""${codeIn(quoted.slice(1, -1).replaceAll('\\"', '"'))}`;
+  return Array.from(text.matchAll(ACTION), ([action]) => action.replace(STRING, emptied)).join(' ');
+}
 
 /** Whether the same inputs may give another render later. */
-export function mayReadClock(code: string): boolean {
+export function mayReadClock(templates: string): boolean {
+  const code = codeIn(templates);
   return NOW.test(code) || TIME_FUNCTION.test(code);
 }
 
-export function clockUseIn(code: string): ClockUse {
+export function clockUseIn(templates: string): ClockUse {
+  const code = codeIn(templates);
   if (!NOW.test(code)) return 'none';
   return NOW.test(code.replace(LOCAL_NOW, '""')) ? 'absolute' : 'local';
 }

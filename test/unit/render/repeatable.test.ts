@@ -59,6 +59,17 @@ test("a subchart's templates count, and so does what cannot be read", () => {
 
 test.each([
   ['# for now', 'none'],
+  ['{{ .Values.now }} (for now) {{/* "now" | for now */}} {{ $now := "now" }} {{ `{{ $pod }} is now down` }}', 'none'],
+  ['{{ now.Format "15:04" }}', 'local'],
+  ['{{ tpl "{{ now | date \\"05\\" }}" . }}', 'local'],
+  ...[
+    'now.Unix',
+    'now.UTC.Format "05"',
+    'date "05" now.UTC',
+    'printf "}} %s" now',
+    'dict "at" now "by" 1',
+    'with now',
+  ].map((action) => [`{{- ${action} -}}`, 'absolute']),
   ['{{ now | date "15:04:05" | quote }} {{ date "2006" now }} {{ $a := (now | date "05") }}', 'local'],
   ['{{ now | date "2006" }} {{ now | unixEpoch }}', 'absolute'],
   ['{{ dateInZone "05" (now) "UTC" }}', 'absolute'],

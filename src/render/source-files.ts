@@ -5,8 +5,8 @@ import memoize from 'memoize';
 import { type Json, textAt } from '../model/json.ts';
 import type { PublishedChart } from '../model/settings.ts';
 import { displayPath, readTextOrEmpty } from './files/file.ts';
+import { listChartFiles } from './helm/chart-files.ts';
 import { findLocalDependencies, readDependencies } from './helm/dependencies.ts';
-import { listWholeChart } from './helm/digest.ts';
 import { locateChart } from './helm/published/location.ts';
 import type { SourceRequest, Sources } from './render.ts';
 import { CHART } from './source-types.ts';
@@ -16,7 +16,7 @@ import { isCiphertext } from './transform/sops-format.ts';
 export interface SourceFiles {
   /** Whether the render may need a download, or `sops`. */
   isCostly(): boolean;
-  /** Of the names and bytes of the files in the charts' folders. Absent if one cannot be read, or if there are too many. */
+  /** Of the names and bytes of the files that Helm loads from the charts' folders. Absent if one cannot be read, or if there are too many. */
   digestCharts(): string | undefined;
   /** The same for all other files. These are small and change more often, so they are compared first. */
   digestOthers(): string | undefined;
@@ -93,7 +93,7 @@ export function sourceFilesOf(
   // Which of the files are inputs, and in which order, shapes the render too.
   const others = [...inputs.filter(({ type }) => type).map(({ path }) => path), ...plain, ...published];
   function* listChartFolders(): Generator<string> {
-    for (const folder of folders) yield* listWholeChart(folder);
+    for (const folder of folders) yield* listChartFiles(folder).map((name) => join(folder, name));
   }
   return {
     isCostly: () =>

@@ -114,6 +114,23 @@ test('missing dependencies are built from a repository and a folder, outside the
   expect((await renderIn(dir, ['.'], request)).chartsDigest).not.toBe(built.chartsDigest);
 });
 
+test('a dependency whose copy has another version than the chart asks for gets a warning', async () => {
+  const { request } = await setting();
+  const needs = (version) =>
+    chart('shop', `dependencies: [{name: db, version: ${version}, repository: "file://../db"}]`);
+  const { dir, write } = workspace({
+    ...app(configMap('a')),
+    'app/Chart.yaml': needs('1.0.0'),
+    'db/Chart.yaml': chart('db'),
+  });
+  await cluster.helm(['dependency', 'build', 'app'], { cwd: dir });
+  expect(await renderIn(dir, ['app'], request)).toMatchObject({ errors: [], warnings: [] });
+  write({ 'app/Chart.yaml': needs('2.0.0') });
+  expect((await renderIn(dir, ['app'], request)).warnings).toEqual([
+    expect.stringContaining('another version of `db`'),
+  ]);
+});
+
 test.each([
   ['{{ if false }}{{ end }}', {}, 'renders no objects'],
   [configMap('a', '  annotations: {helm.sh/hook: "pre-delete,post-rollback"}'), {}, 'renders no objects but hooks'],

@@ -1,4 +1,5 @@
 import { hash, X509Certificate } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { compareSync } from 'bcryptjs';
 import { expect, test, vi } from 'vitest';
@@ -235,4 +236,35 @@ test.each([
   expect((await set.plan()).changes).toEqual({});
   const { report } = await set.plan(undefined, { set: 'level=2' });
   expect(report.objects[0].fields.map(({ stable }) => stable)).toEqual(times.map(() => 'level 2 at <random>'));
+});
+
+test('a random checksum follows a Service that the chart looks up', async () => {
+  const port = '{{ range (lookup "v1" "Service" .Release.Namespace "db").spec.ports }}{{ .port }}{{ end }}';
+  const set = await chartSet({
+    all: document('ConfigMap', 'stamped', `data: {sum: '{{ print (randAlphaNum 20) | sha256sum }}', port: '${port}'}`),
+  });
+  await set.kubectl(['create', 'service', 'clusterip', 'db', '--tcp=5432']);
+  await set.deploy();
+  const before = await set.config('stamped');
+  await set.kubectl([
+    'patch',
+    'service',
+    'db',
+    '--type=json',
+    '-p=[{op: replace, path: /spec/ports/0/port, value: 5433}]',
+  ]);
+  await set.deploy();
+  const after = await set.config('stamped');
+  expect(after.port).toBe('5433');
+  expect(after.sum).not.toBe(before.sum);
+});
+
+test.each(['now.Format "2006-01-02T15:04:05"', 'now.Unix'])('the time from %s keeps its live value', async (time) => {
+  const set = await chartSet({ stamped: document('ConfigMap', 'stamped', `data: {at: 'made {{ ${time} }}'}`) });
+  await set.deploy();
+  const before = await set.config('stamped');
+  await sleep(1000);
+  expect((await set.drift()).objects['ConfigMap/stamped'].action).toBe('unchanged');
+  await set.deploy();
+  expect(await set.config('stamped')).toEqual(before);
 });

@@ -1,13 +1,13 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { textAt } from '../../model/json.ts';
 import type { Manifest, Source } from '../../model/object.ts';
 import type { ChartVersion } from '../../model/rendered.ts';
 import { readTextOrEmpty, readYamlOrNull } from '../files/file.ts';
 import { MAX_BYTES } from '../limits.ts';
+import { listChartFiles } from './chart-files.ts';
 import { type ClockUse, clockUseIn, mayReadClock } from './clock.ts';
-import { listWholeChart } from './digest.ts';
 
 export interface Chart {
   /** Where Helm reads it: the checkout, or a copy with its dependencies. */
@@ -16,11 +16,6 @@ export interface Chart {
   readonly shown: string;
   /** Only for the `chart` input. */
   readonly published?: ChartVersion;
-}
-
-export function listChartFiles(folder: string): string[] {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll(sep, '/')).sort();
 }
 
 export function sourceIn({ shown, published }: Chart, name: string, line = 1): Source {
@@ -49,9 +44,7 @@ export function readChartCode({ folder }: Chart): string {
       return '';
     }
   };
-  return listChartFiles(folder)
-    .map((name) => `${name} ${textOf(name)}`)
-    .join(' ');
+  return Array.from(listChartFiles(folder), (name) => `${name} ${textOf(name)}`).join(' ');
 }
 
 /** What a chart's templates make use of. */
@@ -64,7 +57,8 @@ export interface ChartUses {
 
 /** The `{{ }}` in all of a chart's files. The text around them, such as a README's, must not be taken for code. */
 function readAllActions({ folder }: Chart): string {
-  const pieces = [...listWholeChart(folder)].flatMap((path) => readTextOrEmpty(path).split('{{').slice(1));
+  const texts = Array.from(listChartFiles(folder), (name) => readTextOrEmpty(join(folder, name)));
+  const pieces = texts.flatMap((text) => text.split('{{').slice(1));
   return pieces.map((piece) => `{{${piece.slice(0, piece.indexOf('}}') + 1)}}`).join(' ');
 }
 

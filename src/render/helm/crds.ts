@@ -4,12 +4,12 @@ import type { CrdFile } from '../../inventory/render-record.ts';
 import { digest } from '../../model/digest.ts';
 import { CRD, identityOf, type KubeObject, type Manifest, typeOf } from '../../model/object.ts';
 import { yieldToNetwork } from '../../startup/event-loop.ts';
-import { readTextOrEmpty, tryStat } from '../files/file.ts';
+import { readTextOrEmpty } from '../files/file.ts';
 import { manifestsOf } from '../files/manifest.ts';
 import { ManifestReader, type ManifestsRead } from '../files/reader.ts';
 import { Budget, LimitError } from '../limits.ts';
 import { readDocuments } from '../yaml/yaml.ts';
-import { listChartFiles } from './chart.ts';
+import { listChartFiles } from './chart-files.ts';
 
 /* A chart's CRDs can be megabytes, and seldom change. */
 
@@ -59,17 +59,16 @@ export async function readCrds(
   recorded: readonly CrdFile[],
   signal: AbortSignal,
 ): Promise<Map<string, ParsedFile>> {
-  const folder = join(chart, 'crds');
-  const names = tryStat(folder)?.isDirectory() ? listChartFiles(folder) : [];
+  const names = listChartFiles(chart, (name) => /^crds(?:\/|$)/.test(name));
   const reader = new ManifestReader(signal);
   const parsed = new Map<string, ParsedFile>();
   try {
     for (const name of names.filter((each) => /\.(?:ya?ml|json)$/i.test(each))) {
       // Helm waits for the gateway, and the gateway for the cluster.
       await yieldToNetwork();
-      const text = readTextOrEmpty(join(folder, name));
+      const text = readTextOrEmpty(join(chart, name));
       const read = findOutlines(text, name, recorded) ?? (await reader.text(text, name, 'helm'));
-      if (read.faults.length === 0) parsed.set(`crds/${name}`, { text, read });
+      if (read.faults.length === 0) parsed.set(name, { text, read });
     }
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;

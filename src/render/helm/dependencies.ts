@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdtemp, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, parse, resolve } from 'node:path';
+import { dirname, join, parse, resolve } from 'node:path';
+import pMap from 'p-map';
 import { type Json, listAt, textAt } from '../../model/json.ts';
 import { err, ok, type Result } from '../../model/result.ts';
 import { readYamlOrNull } from '../files/file.ts';
 import { runDownload, runProgram } from '../program.ts';
+import { listChartFiles } from './chart-files.ts';
 import { askHelmOnce } from './once.ts';
 import type { HelmOptions } from './options.ts';
 
@@ -36,10 +38,14 @@ export function isLibraryChart(chartFile: string): boolean {
   return textAt(readYamlOrNull(chartFile), 'type') === 'library';
 }
 
-async function lacksDependencies(chart: string, programOptions: HelmOptions): Promise<boolean> {
-  if (readRepositories(chart).length === 0) return false;
-  return /\tmissing\s*$/m.test((await runProgram('helm', ['dependency', 'list', chart], programOptions)).stdout);
+/** The table of `helm dependency list`, whose last column is each one's status. */
+async function listDependencies(chart: string, programOptions: HelmOptions): Promise<string> {
+  if (readRepositories(chart).length === 0) return '';
+  return (await runProgram('helm', ['dependency', 'list', chart], programOptions)).stdout;
 }
+
+const MISSING = /\tmissing\s*$/m;
+const WRONG_VERSION = /^(\S+)\s*\t.*\twrong version\s*$/gm;
 
 /** The entries that `helm repo add` has made on this machine. */
 export async function readAddedRepositories(programOptions: HelmOptions): Promise<readonly Json[]> {
@@ -61,22 +67,34 @@ async function listRepositories(chart: string, programOptions: HelmOptions): Pro
   return [...used, ...urls.map((url, index) => ({ name: `fieldwise-${index}`, url }))];
 }
 
+/** A chart that has all its dependencies. */
+interface CompleteChart {
+  readonly folder: string;
+  /** The dependencies of which `charts/` holds another version than Chart.yaml names. Helm renders that one. */
+  readonly outdated: readonly string[];
+}
+
 /**
- * The folder of a chart that has all its dependencies, or Helm's error output. Missing ones are built in a copy
+ * The chart with all its dependencies, or Helm's error output. Missing ones are built in a copy
  * under `scratch`, which keeps the checkout's layout so that `file://../common` and `Chart.lock` still work.
  */
 export async function buildDependencies(
   chart: string,
   scratch: string,
   programOptions: HelmOptions,
-): Promise<Result<string>> {
-  if (!(await lacksDependencies(chart, programOptions))) return ok(chart);
+): Promise<Result<CompleteChart>> {
+  const listed = await listDependencies(chart, programOptions);
+  if (!MISSING.test(listed)) {
+    return ok({ folder: chart, outdated: Array.from(listed.matchAll(WRONG_VERSION), ([, name = '']) => name) });
+  }
   const copyOf = (folder: string): string => join(scratch, 'copy', folder.slice(parse(folder).root.length));
   const folders = [...findLocalDependencies(chart), chart];
-  const filter = (path: string): boolean => basename(path) !== '.git' && path !== scratch;
-  for (const folder of folders) await cp(folder, copyOf(folder), { recursive: true, dereference: true, filter });
   for (const folder of folders) {
-    if (folder !== chart && !(await lacksDependencies(folder, programOptions))) continue;
+    const files = listChartFiles(folder, (name) => join(folder, name) !== scratch).map((name) => join(folder, name));
+    await pMap(files, (file) => cp(file, copyOf(file), { dereference: true }), { concurrency: 16 });
+  }
+  for (const folder of folders) {
+    if (folder !== chart && !MISSING.test(await listDependencies(folder, programOptions))) continue;
     const cache = await mkdtemp(join(scratch, 'repositories-'));
     const config = join(cache, 'repositories.yaml');
     await writeFile(config, JSON.stringify({ repositories: await listRepositories(folder, programOptions) }), {
@@ -91,5 +109,5 @@ export async function buildDependencies(
     const built = await runDownload('helm', ['dependency', 'build', copyOf(folder)], { ...programOptions, env });
     if (built.status !== 'ok') return err(built.stderr);
   }
-  return ok(copyOf(chart));
+  return ok({ folder: copyOf(chart), outdated: [] });
 }

@@ -52,6 +52,7 @@ export interface ChartRead extends ManifestsRead {
 interface LoadedChart extends Chart {
   /** Its missing dependencies were built, in a copy. */
   readonly isBuilt: boolean;
+  readonly warnings?: readonly string[];
 }
 
 /** Where a chart comes from. */
@@ -112,15 +113,28 @@ async function renderIn(
   const { manifests, notes } = dropDuplicates(settled, { ...release, isPublished: chart.published !== undefined });
   const chartsDigest = [files, digest(values.text), digestLookups(lookedUp, manifests)].join();
   const unusedValues = findUnusedValues(chart, values, keys);
-  return { manifests, faults, notes, lookedUp, chartsDigest, unusedValues, chart: chart.published };
+  return {
+    manifests,
+    faults,
+    notes,
+    lookedUp,
+    chartsDigest,
+    unusedValues,
+    warnings: chart.warnings,
+    chart: chart.published,
+  };
 }
 
 function renderFrom(origin: ChartOrigin, request: RenderRequest, reader: ManifestReader): Promise<ChartRead> {
   return withScratchFolder('helm', request, async (scratch) => {
     const values = await prepareValues(request, scratch);
     const read = await renderIn(scratch, origin, values, request, reader);
-    return { ...read, secretValues: values.secretValues, warnings: values.warnings };
+    return { ...read, secretValues: values.secretValues, warnings: [...values.warnings, ...(read.warnings ?? [])] };
   });
+}
+
+function describeOutdated(dependency: string, chart: string): string {
+  return `The chart in ${chart} has another version of \`${dependency}\` in its charts folder than it asks for, and that one is rendered. Run \`helm dependency update\`, or remove the old copy.`;
 }
 
 /** Renders a chart of the repository. `path` is its Chart.yaml. */
@@ -132,7 +146,9 @@ export function renderChart(path: string, request: RenderRequest, reader: Manife
     async load(scratch, programOptions, values) {
       const built = await buildDependencies(checkout.folder, scratch, programOptions);
       if (!built.ok) return err(explainHelmFailure(checkout, built.error, values));
-      return ok({ ...checkout, folder: built.value, isBuilt: built.value !== checkout.folder });
+      const { folder, outdated } = built.value;
+      const warnings = outdated.map((name) => describeOutdated(name, checkout.shown));
+      return ok({ ...checkout, folder, isBuilt: folder !== checkout.folder, warnings });
     },
   };
   return renderFrom(origin, request, reader);

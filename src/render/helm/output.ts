@@ -1,10 +1,11 @@
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import { digest } from '../../model/digest.ts';
 import type { Manifest } from '../../model/object.ts';
 import { readTextOrEmpty } from '../files/file.ts';
 import { combineReads, ManifestReader, type ManifestsRead } from '../files/reader.ts';
 import type { RenderRequest } from '../request.ts';
-import { type Chart, isTestHook, listChartFiles, sourceIn, withoutChartName } from './chart.ts';
+import { type Chart, isTestHook, sourceIn, withoutChartName } from './chart.ts';
 import { areOnlyCrds, findOutlines, isInCrdsFolder, type ParsedFile } from './crds.ts';
 import { markRandom } from './random.ts';
 
@@ -44,6 +45,11 @@ export interface OutputFolders {
   readonly second?: string;
 }
 
+function listOutput(folder: string): string[] {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll(sep, '/')).sort();
+}
+
 /** Helm writes a comment above the text of a file, and a line break below. */
 function withoutFrame(output: string, name: string): string {
   const header = `---\n# Source: ${name}\n`;
@@ -61,7 +67,7 @@ export async function readOutput(
   const recorded = (await recordedCrds) ?? [];
   const again = new ManifestReader(signal);
   const readings: ManifestsRead[] = [];
-  for (const name of listChartFiles(first)) {
+  for (const name of listOutput(first)) {
     const path = join(first, name);
     const template = withoutChartName(name);
     const source = sourceIn(chart, template);

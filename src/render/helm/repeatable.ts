@@ -1,6 +1,6 @@
-import { readdirSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import { readText } from '../files/file.ts';
+import { listChartFiles } from './chart-files.ts';
 
 /*
  * Proves from its templates that a chart renders the same text each time, so that it needs no second render. Whatever
@@ -82,12 +82,11 @@ export function isRepeatableTemplate(template: string): boolean {
 }
 
 export function isRepeatableChart(folder: string): boolean {
-  return readdirSync(folder, { recursive: true, withFileTypes: true }).every((entry) => {
-    const path = join(entry.parentPath, entry.name);
-    // Helm finds more templates behind a link, and in a subchart's archive.
-    if (entry.isSymbolicLink() || entry.name.endsWith('.tgz')) return false;
-    if (entry.isDirectory() || !relative(folder, path).split(sep).includes('templates')) return true;
-    const template = readText(path, path);
+  return listChartFiles(folder).every((name) => {
+    // Helm finds more templates in a subchart's archive.
+    if (name.endsWith('.tgz')) return false;
+    if (!name.split('/').includes('templates')) return true;
+    const template = readText(join(folder, name), name);
     return template.ok && isRepeatableTemplate(template.value);
   });
 }

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { get, keysOf, listAt } from '../../model/json.ts';
 import { listNames } from '../../model/name-list.ts';
 import { readTextOrEmpty, readYamlOrNull } from '../files/file.ts';
-import { type Chart, listChartFiles, readChartCode } from './chart.ts';
+import { type Chart, readChartCode } from './chart.ts';
+import { listChartFiles } from './chart-files.ts';
 import type { ValueKey } from './value-keys.ts';
 import type { Values } from './values.ts';
 
@@ -29,7 +30,7 @@ function readDeclaredKeys({ folder }: Chart): Set<string> {
 
 /** The templates that run with the chart's own values. A subchart's do only if the chart calls one of them. */
 function readOwnTemplates(chart: Chart): string {
-  const names = listChartFiles(chart.folder).filter((name) => !/^charts\/|\.md$/.test(name));
+  const names = [...listChartFiles(chart.folder, (name) => !/^charts$|\.md$/.test(name))];
   const read = (files: readonly string[]): string =>
     files.map((name) => readTextOrEmpty(join(chart.folder, name))).join(' ');
   const templates = read(names.filter((name) => name.startsWith('templates/') || name === 'values.yaml'));

@@ -20,8 +20,11 @@ export async function expandGlob(cwd: string, pattern: string): Promise<string[]
 export async function loadExcluder(cwd: string, patterns: readonly string[]): Promise<(path: string) => boolean> {
   if (patterns.length === 0) return () => false;
   const picomatch = await loadPicomatch();
-  const names = patterns.filter(Boolean).map((pattern) => displayPath(cwd, resolve(cwd, pattern)));
-  const globs = names.map(anyCaseExtension);
+  const names = new Set(patterns.filter(Boolean).map((pattern) => displayPath(cwd, resolve(cwd, pattern))));
+  const isNamed = (name: string): boolean =>
+    names.has(name) || names.has(name.replace(/\.(?:ya?ml|json)$/i, (extension) => extension.toLowerCase()));
+  // Each glob is tried on each path, so a list of plain names must not become globs.
+  const globs = [...names].filter((name) => /[*?![{(\\|]/.test(name)).map(anyCaseExtension);
   const matches = picomatch(globs, { dot: true });
   // `**` does not match `..`, but `!**/values.yaml` means every such file, also outside the working directory.
   const anywhere = picomatch(
@@ -34,7 +37,7 @@ export async function loadExcluder(cwd: string, patterns: readonly string[]): Pr
     const name = displayPath(cwd, path);
     const answer =
       known.get(path) ??
-      (names.includes(name) || matches(name) || anywhere(name.replace(/^(\.\.\/)+/, '')) || excluded(dirname(path)));
+      (isNamed(name) || matches(name) || anywhere(name.replace(/^(\.\.\/)+/, '')) || excluded(dirname(path)));
     known.set(path, answer);
     return answer;
   };

@@ -1,12 +1,52 @@
+import memoize from 'memoize';
 import { type OtherSet, readSetsIn } from '../../../inventory/other-sets.ts';
 import { earlierSets } from '../../../inventory/rename.ts';
 import { inventoryKey } from '../../../inventory/store.ts';
+import type { Resource } from '../../../kube/cluster.ts';
+import type { Discovery } from '../../../kube/discovery.ts';
 import { isFailedRead } from '../../../kube/read.ts';
 import { textAt } from '../../../model/json.ts';
-import { definitionKey, type Identity, keyOf, nameOf, namespaceKey, typeOf } from '../../../model/object.ts';
+import { CRD, definitionKey, type Identity, keyOf, nameOf, namespaceKey, typeOf } from '../../../model/object.ts';
 import type { PlanContext } from '../../context.ts';
+import type { PeerObject } from '../../peers.ts';
 import { keepsInventory, type Removal, remains, type Veto } from '../removal.ts';
 import type { GuardContext } from './in-use.ts';
+
+const CONTAINERS = ['Namespace', CRD, 'PersistentVolume'];
+
+/** By the key of each Namespace and CRD, the name of the first of these objects that it holds. */
+function firstContentsOf(
+  ids: Iterable<Identity>,
+  resourceOf: (id: Identity) => Resource | undefined,
+): Map<string, string> {
+  const contents = new Map<string, string>();
+  for (const id of ids) {
+    for (const container of [namespaceKey(id.namespace), definitionKey(id.group, resourceOf(id)?.plural ?? '')]) {
+      if (!contents.has(container)) contents.set(container, nameOf(id));
+    }
+  }
+  return contents;
+}
+
+/** All sets of a run ask about the same objects. */
+const firstContentsOfFile = memoize(
+  (objects: ReadonlyMap<string, PeerObject>, discovery: Discovery) =>
+    firstContentsOf(
+      objects.values().map(({ id }) => id),
+      (id) => discovery.serving(id)[0],
+    ),
+  { cache: new WeakMap() },
+);
+
+function stayingIn({ rendered, entries }: PlanContext, removals: readonly Removal[]): Map<string, Identity> {
+  const byKey = new Map(removals.map((removal) => [keyOf(removal.entry.id), removal]));
+  const staying = new Map<string, Identity>([...rendered].map(([key, { id }]) => [key, id]));
+  for (const [key, { id }] of entries) {
+    const removal = byKey.get(key);
+    if (!removal || remains(removal)) staying.set(key, id);
+  }
+  return staying;
+}
 
 /** The guard for a Namespace, a CRD or a volume that holds something which stays, of this set or of another in its file. */
 export async function findContents(
@@ -15,37 +55,34 @@ export async function findContents(
   candidates: readonly Removal[],
 ): Promise<Map<string, Veto>> {
   const vetoes = new Map<string, Veto>();
-  const containers = candidates.filter(({ entry }) => !entry.id.namespace);
+  const containers = candidates.filter(({ entry }) => CONTAINERS.includes(typeOf(entry.id)));
   if (containers.length === 0) return vetoes;
 
-  const byKey = new Map(removals.map((removal) => [keyOf(removal.entry.id), removal]));
-  const staying = new Map<string, Identity>([...context.rendered].map(([key, { id }]) => [key, id]));
-  for (const [key, { id }] of context.entries) {
-    const removal = byKey.get(key);
-    if (!removal || remains(removal)) staying.set(key, id);
-  }
-
-  const ofPeers = await context.peers.readRendered();
-  for (const [key, { id }] of ofPeers.ok ? ofPeers.value : []) staying.set(key, id);
-
-  const { destroy, only } = context.options;
+  const { rendered, discovery, options } = context;
+  const staying = stayingIn(context, removals);
+  const resourceOf = (id: Identity): Resource | undefined =>
+    rendered.get(keyOf(id))?.address.resource ?? discovery.serving(id)[0];
+  const ownContents = firstContentsOf(staying.values(), resourceOf);
   const isKept = (removal: Removal): boolean => keepsInventory(removal) && !removal.plan?.movesTo;
-  const inventoryStays = !destroy || only.length > 0 || removals.some(isKept);
-  const holds = new Map(inventoryStays ? [[namespaceKey(context.home), "the set's inventory"]] : []);
-  for (const [key, id] of staying) {
-    const resource = context.rendered.get(key)?.address.resource ?? context.discovery.serving(id)[0];
-    for (const container of [namespaceKey(id.namespace), definitionKey(id.group, resource?.plural ?? '')]) {
-      if (!holds.has(container)) holds.set(container, nameOf(id));
-    }
-  }
+  const inventoryStays = !options.destroy || options.only.length > 0 || removals.some(isKept);
+  if (inventoryStays) ownContents.set(namespaceKey(context.home), "the set's inventory");
+
+  const read = await context.peers.readRendered();
+  const ofFile = read.ok ? read.value : new Map<string, PeerObject>();
+  const fileContents = firstContentsOfFile(ofFile, discovery);
 
   for (const { entry, live } of containers) {
+    const key = keyOf(entry.id);
     const bound = (field: string): string => textAt(live, 'spec', 'claimRef', field) ?? '';
-    const claim = staying.get(
-      keyOf({ group: '', kind: 'PersistentVolumeClaim', namespace: bound('namespace'), name: bound('name') }),
-    );
-    const content = holds.get(keyOf(entry.id)) ?? (claim && nameOf(claim));
-    if (content) vetoes.set(keyOf(entry.id), { type: 'needed', why: `${content} still needs it` });
+    const claimKey = keyOf({
+      group: '',
+      kind: 'PersistentVolumeClaim',
+      namespace: bound('namespace'),
+      name: bound('name'),
+    });
+    const claim = staying.get(claimKey) ?? ofFile.get(claimKey)?.id;
+    const content = ownContents.get(key) ?? fileContents.get(key) ?? (claim && nameOf(claim));
+    if (content) vetoes.set(key, { type: 'needed', why: `${content} still needs it` });
   }
   return vetoes;
 }

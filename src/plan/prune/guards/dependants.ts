@@ -1,3 +1,4 @@
+import memoize from 'memoize';
 import { builtIn, NAMESPACES, type Resource, SECRETS } from '../../../kube/cluster.ts';
 import { isFailedRead, type ListResult } from '../../../kube/read.ts';
 import { groupOf, identityOf, type KubeObject, keyOf, nameOf } from '../../../model/object.ts';
@@ -56,6 +57,12 @@ function mayBelongTo({ owner, veto }: UnreadOwner, candidate: KubeObject): boole
   return !isForeign || isCustomGroup(groupOf(candidate.apiVersion));
 }
 
+/** Many sets share one list, and few of its objects have an owner. */
+const ownedAmong = memoize(
+  (objects: readonly KubeObject[]) => objects.filter((object) => ownersOf(object).length > 0),
+  { cache: new WeakMap() },
+);
+
 export function listClaims(reader: SharedReader, namespace: string): Promise<ListResult> {
   return readSharedList(reader, CLAIMS, namespace, 'metadata');
 }
@@ -95,7 +102,9 @@ export async function findDependants(
     const listed = await readSharedList(search, resource, namespace, 'metadata');
     if (!isFailedRead(listed)) {
       await Promise.all(
-        listed.objects.map((found) => check(found, protectionOfDependant(found, deletionPolicy), candidates)),
+        ownedAmong(listed.objects).map((found) =>
+          check(found, protectionOfDependant(found, deletionPolicy), candidates),
+        ),
       );
     } else if (listed.state === 'failed' || !deletionPolicy.allowDelete.includes(resource.kind)) {
       const what = `the ${resource.plural} that it may own`;
@@ -112,7 +121,7 @@ export async function findDependants(
         for (const candidate of candidates) addVeto(candidate, { type: 'unknown', what, read: listed });
         return;
       }
-      const objects = listed.objects.filter(({ metadata }) => !metadata.deletionTimestamp);
+      const objects = ownedAmong(listed.objects).filter(({ metadata }) => !metadata.deletionTimestamp);
       const causes = await Promise.all(objects.map(trace));
       for (const [index, object] of objects.entries()) {
         const found = causes[index];

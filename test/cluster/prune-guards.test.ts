@@ -318,3 +318,24 @@ test.each([
   const { action, needsReview } = (await set.plan([secret('db', { value: after })])).objects['Secret/db'];
   expect([action, needsReview !== undefined]).toEqual(['update', isReviewed]);
 });
+
+test.each([
+  ['is still rendered', {}, (last) => [last]],
+  ['is still named', {}, () => [deployment('web', { container: { envFrom: [{ configMapRef: { name: 'c3' } }] } })]],
+  ['is marked', { 'fieldwise/keep': 'true' }, () => []],
+])('all owners above an object that %s are kept, by the plan and by the apply', async (_, annotations, after) => {
+  const set = await newSet();
+  const rest = ['a', 'b', 'c', 'd'].map((name) => configMap(name));
+  const chain = [];
+  let ownerReferences = [];
+  for (const name of ['c0', 'c1', 'c2', 'c3']) {
+    const link = configMap(name, {}, { metadata: { ownerReferences, annotations: name === 'c3' ? annotations : {} } });
+    chain.push(link);
+    await set.deploy([...rest, ...chain, configMap('free')]);
+    ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name, uid: (await set.live(link)).metadata.uid }];
+  }
+  const kept = { 'ConfigMap/c0': 'keep', 'ConfigMap/c1': 'keep', 'ConfigMap/c2': 'keep', 'ConfigMap/free': 'delete' };
+  expect((await set.plan([...rest, ...after(chain[3])])).changes).toMatchObject(kept);
+  expect((await set.deploy()).changes).toMatchObject(kept);
+  for (const link of chain) expect(await set.live(link)).toBeDefined();
+});

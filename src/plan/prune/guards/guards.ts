@@ -2,7 +2,7 @@ import { describeFailure } from '../../../kube/http/reply.ts';
 import { isFailedRead, objectIfFound } from '../../../kube/read.ts';
 import { type Identity, keyOf } from '../../../model/object.ts';
 import { isCustomGroup } from '../../../model/order.ts';
-import { canBeNamedByPod } from '../../../model/references.ts';
+import { canBeNamedByPod, ownersOf } from '../../../model/references.ts';
 import type { PlanContext } from '../../context.ts';
 import { kept, type PruneAction, type Removal, remains, type Veto, withPruneAction } from '../removal.ts';
 import { findContents, findSetsInside } from './containers.ts';
@@ -52,6 +52,11 @@ async function findHolders({ context, note }: GuardContext, candidates: readonly
   return vetoes;
 }
 
+/** A marked object is released, and must outlive its owner all the same. */
+function isStillProtected(removal: Removal): boolean {
+  return remains(removal) && (removal.action === 'stay' || removal.isRemembered === true);
+}
+
 async function findOwned(search: GuardContext, candidates: readonly Removal[]): Promise<Vetoes> {
   const { context, removals, isForPlan } = search;
   const doomed = candidates.flatMap(({ live }) => live ?? []);
@@ -60,7 +65,7 @@ async function findOwned(search: GuardContext, candidates: readonly Removal[]): 
   const seen = await Promise.all(members.map((target) => context.seen(target)));
   const staying = [
     ...seen.flatMap((result) => objectIfFound(result) ?? []),
-    ...removals.filter((removal) => removal.action === 'stay' && remains(removal)).flatMap(({ live }) => live ?? []),
+    ...removals.filter(isStillProtected).flatMap(({ live }) => live ?? []),
   ];
   return findDependants(
     { ...context, isForPlan, staying, findUsers: (owned) => findSurvivingUsers(search, owned, doomed) },
@@ -98,13 +103,13 @@ export async function applyGuards(search: GuardContext, chosen: ReadonlySet<Remo
     });
   };
   const { context } = search;
-  const deletionsAtFirst = chosenFor('delete').length;
+  const deletionsAtFirst = chosenFor('delete');
 
   applyVetoes(await findUnfinishedDeletions(context, removals, chosenFor('delete')));
   const [holders, owned, namespaces] = await Promise.all([
     // A release would take the other set's fields away too, since both have one manager.
     findHolders(search, chosenFor('delete', 'release')),
-    findOwned(search, chosenFor('delete')),
+    findOwned({ ...search, removals }, chosenFor('delete')),
     findSetsInside(search, chosenFor('delete')),
   ]);
   applyVetoes(holders);
@@ -114,9 +119,12 @@ export async function applyGuards(search: GuardContext, chosen: ReadonlySet<Remo
   applyVetoes(await findUsers({ ...search, removals }, chosenFor('delete')), { inUse: true });
   applyVetoes(await findContents(context, removals, chosenFor('delete')));
 
-  // What has just been kept keeps its Pods, and they may use a Secret that goes with one of the other resources.
-  const deletions = chosenFor('delete');
-  const mustAskAgain =
-    deletions.length < deletionsAtFirst && deletions.some(({ entry }) => isCustomGroup(entry.id.group));
-  return mustAskAgain ? applyGuards({ ...search, removals }, chosen) : removals;
+  const deletions = new Set(chosenFor('delete').map(({ entry }) => entry));
+  const justKept = deletionsAtFirst.filter(({ entry }) => !deletions.has(entry));
+  if (justKept.length === 0 || deletions.size === 0) return removals;
+  // The garbage collector would take what has just been kept, if its owner is still deleted.
+  const hasOwner = justKept.some(({ live }) => live && ownersOf(live).length > 0);
+  // It also keeps its Pods, and they may use a Secret that goes with one of the other resources.
+  const hasResources = deletions.values().some(({ id }) => isCustomGroup(id.group));
+  return hasOwner || hasResources ? applyGuards({ ...search, removals }, chosen) : removals;
 }

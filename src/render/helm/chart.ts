@@ -6,6 +6,7 @@ import type { Manifest, Source } from '../../model/object.ts';
 import type { ChartVersion } from '../../model/rendered.ts';
 import { readTextOrEmpty, readYamlOrNull } from '../files/file.ts';
 import { MAX_BYTES } from '../limits.ts';
+import { leavesOf } from '../stderr.ts';
 import { listChartFiles } from './chart-files.ts';
 import { type ClockUse, clockUseIn, mayReadClock } from './clock.ts';
 
@@ -64,11 +65,9 @@ function readAllActions({ folder }: Chart): string {
 
 export function inspectChart(chart: Chart, valuesText: string): ChartUses {
   // Values can hold templates too, which `tpl` runs.
-  const code = [
-    readChartCode(chart),
-    JSON.stringify(readYamlOrNull(join(chart.folder, 'values.yaml'))).replaceAll('\\"', '"'),
-    valuesText,
-  ].join(' ');
+  const code = [readChartCode(chart), ...leavesOf(readYamlOrNull(join(chart.folder, 'values.yaml'))), valuesText].join(
+    '\n',
+  );
   const readsFiles = /\bFiles\b/.test(code);
   // `tpl` can also run any file that `.Files` reads.
   const allCode = readsFiles && /\btpl\b/.test(code) ? `${code} ${readAllActions(chart)}` : code;

@@ -7,16 +7,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** `local`: a chart only prints the time in the local zone. `absolute`: it may also use a time that no zone changes. */
 export type ClockUse = 'none' | 'local' | 'absolute';
 
-const STRING = /"(?:[^"\\\n]|\\.)*"|`[^`]*`/g;
+const STRING = /"(?:[^"\\\n]|\\.)*"|`[^`]*`|'\\?.'/g;
 /** An action that is no comment, up to its closing braces. Those may also stand in one of its strings. */
 const ACTION = new RegExp(String.raw`\{\{(?!-?\s*/\*)(?:${STRING.source}|(?!\}\})[^]){0,10000}`, 'g');
 
-const NOW = /(?<![\w.$])now\b/;
+const NOW = /(?<![\w.$])(?:now|ago)\b/;
 /** A `now` that goes straight to `date` or `Format`, which print it in the local zone. */
 const LOCAL_NOW = /(?<=(?:\{\{-?|[(=])\s*)now\s*\|\s*date ""|\bdate ""\s+(?:now\b(?!\.)|\(now\))|\bnow\.Format\b/g;
 
-/** These compare a time with the clock, or use the clock if their argument is not a time. */
-const TIME_FUNCTION = /(?<![\w.$])(?:ago|durationRound|date|dateInZone|date_in_zone|htmlDate\w*)\b/;
+/** These use the clock for some arguments, such as one that is not a time. */
+const TIME_FUNCTION = /(?<![\w.$])(?:durationRound|date|dateInZone|date_in_zone|htmlDate\w*)\b/;
 
 /** The actions in a text, with their strings emptied. A string may be a template itself, which `tpl` runs. */
 function codeIn(text: string): string {
@@ -24,14 +24,20 @@ function codeIn(text: string): string {
   return Array.from(text.matchAll(ACTION), ([action]) => action.replace(STRING, emptied)).join(' ');
 }
 
+/** In a values file, a template may stand in double quotes, with its own quotes escaped. */
+function allCodeIn(text: string): string {
+  const escaped = text.split('\n').filter((line) => line.includes('\\"') && line.includes('{{'));
+  return `${codeIn(text)} ${codeIn(escaped.join('\n').replaceAll('\\"', '"'))}`;
+}
+
 /** Whether the same inputs may give another render later. */
 export function mayReadClock(templates: string): boolean {
-  const code = codeIn(templates);
+  const code = allCodeIn(templates);
   return NOW.test(code) || TIME_FUNCTION.test(code);
 }
 
 export function clockUseIn(templates: string): ClockUse {
-  const code = codeIn(templates);
+  const code = allCodeIn(templates);
   if (!NOW.test(code)) return 'none';
   return NOW.test(code.replace(LOCAL_NOW, '""')) ? 'absolute' : 'local';
 }

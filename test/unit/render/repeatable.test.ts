@@ -60,8 +60,12 @@ test("a subchart's templates count, and so does what cannot be read", () => {
 test.each([
   ['# for now', 'none'],
   ['{{ .Values.now }} (for now) {{/* "now" | for now */}} {{ $now := "now" }} {{ `{{ $pod }} is now down` }}', 'none'],
+  [String.raw`x: "{{ dateInZone \"15:04\" (now) \"UTC\" }}"`, 'absolute'],
+  [String.raw`{{ printf "%s\"" (now | unixEpoch) }}`, 'absolute'],
+  [`{{ printf "%c" '"' (now | unixEpoch) "" }}`, 'absolute'],
+  ['{{ ago .Values.since }}', 'absolute'],
   ['{{ now.Format "15:04" }}', 'local'],
-  ['{{ tpl "{{ now | date \\"05\\" }}" . }}', 'local'],
+  ['{{ tpl `{{ now | date "05" }}` . }}', 'local'],
   ...[
     'now.Unix',
     'now.UTC.Format "05"',

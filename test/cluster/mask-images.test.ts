@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deployment, job } from '../support/manifests.ts';
+import { deployment, job, secret } from '../support/manifests.ts';
 import { newPipeline } from '../support/pipeline.ts';
 
 const ACCOUNT = '481516234299';
@@ -65,4 +65,13 @@ test('drift hides the secret in a recorded image, although it is given neither',
     expect(outputsOf(drift)).toContain('.dkr.example.com/shop:1');
     expect(outputsOf(drift)).not.toContain(ACCOUNT);
   }
+});
+
+test("a plan with no change does not name an image that holds a Secret's value", async () => {
+  const repo = await newPipeline();
+  const inputs = { images: `app=${ACCOUNT}.dkr.example.com/shop:1` };
+  await repo.on('workflow_dispatch', [web, secret('registry', { account: ACCOUNT })], { inputs });
+  const plan = await repo.on('pull_request', undefined, { inputs });
+  expect(plan.log).toContain('where it builds an image again');
+  expect(outputsOf(plan)).not.toContain(ACCOUNT);
 });

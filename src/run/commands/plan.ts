@@ -13,13 +13,12 @@ import type { Run, Session } from '../session.ts';
 import { planSets } from '../sets/plan-sets.ts';
 
 /** A merge is another commit than its pull request, so it builds and deploys another tag. */
-function mergeTagNotes(session: Session): string[] {
+function mergeTagNotes(session: Session, { plan }: SetPlan): string[] {
   const { head, copyFor } = session.host.provenance;
-  if (!head || copyFor !== undefined) return [];
-  const names = new Set(shownImagesOf(session).map(({ name }) => name));
-  if (names.size === 0) return [];
+  if (!head || copyFor !== undefined || session.settings.images.length === 0) return [];
+  const names = new Set(shownImagesOf(session, plan).map(({ name }) => name));
   return [
-    `The merge's tag will differ from this plan's where it builds ${listNames([...names])} again. This review pins the repository, and not the tag.`,
+    `The merge's tag will differ from this plan's where it builds ${listNames([...names]) || 'an image'} again. This review pins the repository, and not the tag.`,
   ];
 }
 
@@ -32,7 +31,7 @@ async function resultOf(session: Session, planned: SetPlan): Promise<SetResult> 
   });
   const faults = [...plan.faults, ...refusals];
   const warnings = [...(behind ? [behind] : []), ...(plan.warnings ?? [])];
-  const notes = [...mergeTagNotes(session), ...plan.notes];
+  const notes = [...mergeTagNotes(session, planned), ...plan.notes];
   return {
     command: 'plan',
     subject: session.subject,

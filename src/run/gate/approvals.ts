@@ -175,7 +175,7 @@ function checkApprovals(
 
   const views = viewsOf(session, plan, planned);
   // A direct push brings a new image too, but nobody has reviewed its code.
-  const tags = approvals.ownPull ? newTagsOf(session, planned) : undefined;
+  const tags = approvals.ownPull ? newTagsOf(session, plan, planned) : undefined;
   const deployed = [planned?.stored.inventory?.commit, baseline.since].filter(isCommitSha);
   const tolerance = { ...toleranceOf(session, plan, approvals), tags, deployed };
   const unreviewed = findUnreviewed(views, reviews, tolerance);

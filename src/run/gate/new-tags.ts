@@ -68,9 +68,9 @@ function findReruns(planned: SetPlan, repositories: readonly string[]): Set<stri
 }
 
 /** Nothing if the run has no `images`. `planned` is absent where one object is checked by itself. */
-export function newTagsOf(session: Session, planned: SetPlan | undefined): NewTags | undefined {
+export function newTagsOf(session: Session, plan: SetPlan['plan'], planned: SetPlan | undefined): NewTags | undefined {
   const repositories = parseImageRules(session.settings.images).rules.map(({ to }) => to.repository);
   if (repositories.length === 0) return undefined;
   const reruns = planned ? findReruns(planned, repositories) : new Set<string>();
-  return { repositories: shownRepositoriesOf(session), reruns };
+  return { repositories: shownRepositoriesOf(session, plan), reruns };
 }

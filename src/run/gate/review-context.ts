@@ -5,8 +5,8 @@ import type { ReviewContext } from './review.ts';
 import { shownRepositoriesOf } from './shown-images.ts';
 
 /** What a pull request's review records of the run that planned it. */
-export function reviewContextOf(session: Session, { stored: { inventory } }: SetPlan): ReviewContext {
-  const repositories = shownRepositoriesOf(session);
+export function reviewContextOf(session: Session, { plan, stored: { inventory } }: SetPlan): ReviewContext {
+  const repositories = shownRepositoriesOf(session, plan);
   return {
     commits: commitsOfRun(session.host.provenance),
     deployed: inventory?.commit,

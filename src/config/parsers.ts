@@ -65,26 +65,35 @@ export function list<T>(
 }
 
 /** A value that fills one line of `base64` or `openssl base64`. One that is all hex is a key or a digest. */
-const FULL_BASE64_LINE = /=["']?(?![\da-f]+$)(?:[a-z\d+/]{64}|[a-z\d+/]{76})$/i;
+const FULL_BASE64_LINE = /(?<![a-z\d+/])(?![\da-f]+$)(?:[a-z\d+/]{64}|[a-z\d+/]{76})$/i;
+
+/** Such as `LICENSE=`, which an unset GitHub secret gives. */
+const EMPTY_PAIR = /^(?:[A-Z]{7,}|[a-z]{7,})=$/;
 
 function continuesBase64(line: string, previous = ''): boolean {
+  if (EMPTY_PAIR.test(line)) return false;
   return (
     FULL_BASE64_LINE.test(previous) && Buffer.from(line, 'base64').toString('base64') === line.replace(/["']$/, '')
   );
 }
 
-/** One `name=value` a line. The last line of wrapped base64 reads as a pair too, and its value would be cut short. */
+/** The last line of wrapped base64 reads as a pair too, and the value would be cut short. `index` counts from 0. */
+export function findWrappedLine(entries: readonly { text: string; index: number }[]): number | undefined {
+  return entries.find(({ text }, at) => continuesBase64(text, entries[at - 1]?.text))?.index;
+}
+
+export const UNWRAP = 'Put the value on one line, as "base64 -w0" does. If that line is a pair of its own, move it.';
+const ONE_LINE = 'Pass a value of several lines as base64.';
+
+/** One `name=value` a line. */
 export function pairs<T>(...args: Parameters<typeof list<T>>): InputParser<readonly T[]> {
   const parser = list(...args);
   return {
     ...parser,
     read(text, onError): readonly T[] | undefined {
-      const entries = listEntriesOf(text, parser.secret);
-      const wrapped = entries.find((entry, at) => continuesBase64(entry.text, entries[at - 1]?.text));
-      if (!wrapped) return parser.read(text, onError);
-      onError(
-        `has base64 that is wrapped onto line ${wrapped.index + 1}. Put the value on one line, as "base64 -w0" does. If that line is a pair of its own, move it.`,
-      );
+      const wrapped = findWrappedLine(listEntriesOf(text, parser.secret));
+      if (wrapped === undefined) return parser.read(text, (message) => onError(`${message} ${ONE_LINE}`));
+      onError(`has base64 that is wrapped onto line ${wrapped + 1}. ${UNWRAP}`);
       return undefined;
     },
   };

@@ -1,5 +1,5 @@
 import type { Option } from '../options.ts';
-import { listEntriesOf } from '../parsers.ts';
+import { findWrappedLine, listEntriesOf, UNWRAP } from '../parsers.ts';
 import { explainUnknownKey, type LayerKeys, MAP_KEYS } from './keys.ts';
 import { isNullNode, type LineFault, type YamlField, type YamlNode } from './tree.ts';
 
@@ -7,6 +7,8 @@ import { isNullNode, type LineFault, type YamlField, type YamlNode } from './tre
 export interface WrittenText {
   readonly text: string;
   readonly line: number;
+  /** Only for an entry of a map. It is the value as YAML gives it, with any spaces at its start. */
+  readonly value?: string;
 }
 
 export interface WrittenOption {
@@ -39,7 +41,7 @@ function escapeForHelm(value: string): string {
 function pairsOf(field: YamlField, faults: LineFault[]): WrittenText[] {
   return [...mapFieldsOf(field, faults).values()].flatMap(({ key, line, node }) => {
     if (node.type === 'text' && !key.includes('='))
-      return { line, text: `${key}=${field.key === 'vars' ? node.text : escapeForHelm(node.text)}` };
+      return { line, text: `${key}=${field.key === 'vars' ? node.text : escapeForHelm(node.text)}`, value: node.text };
     const remedy = field.key === 'vars' ? 'Put it in quotes.' : 'Write the key with dots, or use a `values` file.';
     const message = key.includes('=')
       ? `A key in \`${field.key}\` has a \`=\`. Write \`key: value\`.`
@@ -61,8 +63,16 @@ function itemsOf(key: string, items: readonly YamlNode[], faults: LineFault[]): 
 function textsOf(field: YamlField, { parser }: Option, faults: LineFault[]): WrittenText[] {
   const { key, line, node } = field;
   const isList = parser.shape === 'list';
-  if (node.type === 'text' && isList)
-    return listEntriesOf(node.text, parser.secret).map(({ text, index }) => ({ text, line: node.line + index }));
+  if (node.type === 'text' && isList) {
+    const entries = listEntriesOf(node.text, parser.secret);
+    const wrapped = MAP_KEYS.includes(key) ? findWrappedLine(entries) : undefined;
+    if (wrapped === undefined) return entries.map(({ text, index }) => ({ text, line: node.line + index }));
+    faults.push({
+      line: node.line + wrapped,
+      message: `\`${key}\` has base64 that is wrapped onto this line. ${UNWRAP}`,
+    });
+    return [];
+  }
   if (node.type === 'text') return node.text.trim() ? [{ line, text: node.text.trim() }] : [];
   if (node.type === 'list' && isList) return itemsOf(key, node.items, faults);
   if (node.type === 'map' && MAP_KEYS.includes(key)) return pairsOf(field, faults);

@@ -38,7 +38,7 @@ function fileVarsOf(texts: readonly WrittenText[], faults: LineFault[]): Map<str
   const vars = new Map<string, WrittenText>();
   for (const written of texts) {
     const variable = parseText('vars', OPTIONS.vars, written, faults) as Variable | undefined;
-    if (variable) vars.set(variable.name, { text: variable.value, line: written.line });
+    if (variable) vars.set(variable.name, { text: written.value ?? variable.value, line: written.line });
   }
   return vars;
 }

@@ -139,6 +139,7 @@ test.each([
     'vars: {A: 010, B: no, C: null, D: , E: 1.10}',
     { vars: variables({ A: '010', B: 'no', C: 'null', D: '', E: '1.10' }) },
   ],
+  ['vars: {A: "  indented", B: " "}', { vars: variables({ A: '  indented', B: ' ' }) }],
   ['vars: [A=1, "B=x # y"]', { vars: variables({ A: '1', B: 'x # y' }) }],
   ['vars: "A=1 # one\\n\\nB=2"', { vars: variables({ A: '1', B: '2' }) }],
   ['vars: {HOST: "shop.${DOMAIN}", DOMAIN: a.b}', { vars: variables({ HOST: 'shop.a.b', DOMAIN: 'a.b' }) }],
@@ -150,6 +151,11 @@ test.each([
   ['values:', { values: [] }],
 ])('%s', async (line, expected) => {
   expect(await onlySet(shop(line))).toMatchObject(expected);
+});
+
+test('wrapped base64 in a block of pairs is refused', async () => {
+  const block = `vars: "A=${'Zm9v'.repeat(19)}\\nZm9vYg=="`;
+  expect(await faults(shop(block))).toEqual([expect.stringContaining('`vars` has base64 that is wrapped')]);
 });
 
 test('the render is left to fill the values of set, and has the secrets', async () => {

@@ -95,7 +95,7 @@ const wrappedKey = (bytes, width) =>
 test.each(['secrets', 'vars', 'set', 'set-string'])('wrapped base64 in %s is refused, and never cut short', (name) => {
   for (const width of [64, 76]) {
     for (let bytes = 58; bytes < 200; bytes++) {
-      const { errors } = read({ [name]: `A=1\nKEY=${wrappedKey(bytes, width)}\nB=2` });
+      const { errors } = read({ [name]: `A=1\nKEY=${bytes % 2 ? 'Basic ' : ''}${wrappedKey(bytes, width)}\nB=2` });
       expect(errors).toEqual([expect.stringContaining(`${name} has base64 that is wrapped onto line 3.`)]);
     }
   }
@@ -104,6 +104,7 @@ test.each(['secrets', 'vars', 'set', 'set-string'])('wrapped base64 in %s is ref
 test.each([
   `KEY=${wrappedKey(48, 64)}\nAPI_KEY=`,
   `KEY=${wrappedKey(48, 64)}\nPASS=word`,
+  `KEY=${wrappedKey(48, 64)}\nLICENSE=`,
   `KEY=${wrappedKey(64, 100)}\nDBA=`,
   `KEY=${'0f'.repeat(32)}\nDBA=`,
 ])('%j is two pairs', (text) => {

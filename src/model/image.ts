@@ -26,6 +26,8 @@ const LONGEST_PATH = 255;
 const HOST_LABEL = /^[a-z\d]([a-z\d-]*[a-z\d])?$/i;
 const PATH_PART = /^[a-z\d]+(([._]|__|-+)[a-z\d]+)*$/;
 const TAG = /^\w[\w.-]{0,127}$/;
+/** Such a name would be an official image of Docker Hub, which has none like these. */
+const LIKE_A_TAG = /^(?:v?\d+(?:[.-][\w.-]+)?|[a-f\d]{7,40}|latest)$/;
 const DIGEST = /^(sha256:[a-f\d]{64}|sha384:[a-f\d]{96}|sha512:[a-f\d]{128})$/;
 
 /** The first part of a name is a registry only if it could not be a user of Docker Hub. */
@@ -98,6 +100,8 @@ export function parseImageRule(line: string): Result<ImageRule> {
   if (more.length > 0) return err('it has more than one "="');
   const to = parseImage(right);
   if (!to.ok) return to;
+  if (line.includes('=') && LIKE_A_TAG.test(right))
+    return err('what follows the "=" reads like a tag. A tag follows a ":"');
   const from = splitImage(left);
   if (from.name === '') return err('it names no image before the "=". An expression in it may be unset');
   if (line.includes('=') && from.version)

@@ -11,7 +11,7 @@ import { type ContainerMatch, deployedName, type ImageChoices, imageFromRule } f
 /* The tags for a line of `images` that gives none. */
 
 /** An image that is deployed, and that a container may take its tag from. */
-type Candidate = Omit<ImageRecord, 'from'>;
+type Candidate = Omit<ImageRecord, 'from'> & Partial<Pick<ImageRecord, 'from'>>;
 
 interface LiveImages {
   /** By each container's `place`. Empty for an object that does not exist. */
@@ -41,19 +41,24 @@ async function readLiveImages(manifests: readonly Manifest[], deployed: Deployed
     const candidates = new Map<string, Candidate>();
     for (const { place, image } of read?.state === 'found' ? containersOf(read.object) : []) {
       const record = recorded?.[place];
-      candidates.set(place, record?.image === image ? record : { image, found: true });
+      const isRetagged = record && splitImage(record.image).repository === splitImage(image).repository;
+      const found = { image, found: true, from: isRetagged ? record.from : undefined } as const;
+      candidates.set(place, record?.image === image ? record : found);
     }
     images.set(manifest, candidates);
   }
   return { images, faults };
 }
 
-/** The candidate that most containers have, among those of the line's repository. In a tie, the first. */
-function commonest(candidates: Iterable<Candidate | undefined>, { rule }: ContainerMatch): Candidate | undefined {
-  const repositories = [rule?.to.repository, rule?.from.repository];
-  const suitable = [...candidates].flatMap((candidate) =>
-    candidate && repositories.includes(splitImage(candidate.image).repository) ? candidate : [],
-  );
+/** It is of one of the line's repositories, or an earlier line put it in the place of the manifest's. */
+function suits({ image, from }: Candidate, match: ContainerMatch): boolean {
+  const repositories = [match.rule?.to.repository, match.rule?.from.repository];
+  return from === match.image.repository || repositories.includes(splitImage(image).repository);
+}
+
+/** The suitable candidate that most containers have. In a tie, the first. */
+function commonest(candidates: Iterable<Candidate | undefined>, match: ContainerMatch): Candidate | undefined {
+  const suitable = [...candidates].flatMap((candidate) => (candidate && suits(candidate, match) ? candidate : []));
   const groups = [...Map.groupBy(suitable, ({ image }) => splitImage(image).version).values()];
   return groups.sort((a, b) => b.length - a.length)[0]?.[0];
 }

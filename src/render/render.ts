@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Fault } from '../model/object.ts';
 import type { Rendered } from '../model/rendered.ts';
 import { buildAll, dropBuildParts, isBuild, PUBLISHED_CHART } from './builds.ts';
+import { missedExclusionWarnings } from './exclusions.ts';
 import { displayPath } from './files/file.ts';
 import { combineReads, ManifestReader, type ManifestsRead, onlyFaults } from './files/reader.ts';
 import type { ChartRead } from './helm/helm.ts';
@@ -12,6 +13,7 @@ import { CHART, KUSTOMIZATION } from './source-types.ts';
 import { type Input, type PathLine, resolvePathLines } from './sources.ts';
 import { ciphertextFaults } from './transform/sops.ts';
 import { transform } from './transform/transforms.ts';
+import { cutSecretFaults } from './transform/variables-checks.ts';
 
 export type { Release, RenderRequest } from './request.ts';
 
@@ -94,7 +96,8 @@ function withNotedSchemaReads(request: RenderRequest): RenderRequest {
  */
 export async function render(given: RenderRequest, found?: Sources): Promise<Rendered> {
   let release: Promise<Release> | undefined;
-  const request = { ...given, cwd: resolve(given.cwd), release: () => (release ??= given.release()) };
+  const usedNames = new Set<string>();
+  const request = { ...given, usedNames, cwd: resolve(given.cwd), release: () => (release ??= given.release()) };
   const { pathLines, inputs, hasChart } = found ?? (await findSources(request));
   const pathFaults = pathLines.flatMap(({ faults }) => faults);
   try {
@@ -103,12 +106,17 @@ export async function render(given: RenderRequest, found?: Sources): Promise<Ren
     const unusedValues = [...readings.values()].flatMap((read) => (read.unusedValues ? [read.unusedValues] : []));
     const sources = combineReads([
       onlyFaults(...(pathFaults.length > 0 ? pathFaults : unusedInputs)),
-      { ...onlyFaults(), warnings: unusedValuesWarnings(unusedValues) },
+      {
+        ...onlyFaults(),
+        warnings: [...missedExclusionWarnings(request, inputs), ...unusedValuesWarnings(unusedValues)],
+      },
       ...[PUBLISHED_CHART, ...inputs.map(({ real }) => real)].flatMap((key) => readings.get(key) ?? []),
       onlyFaults(...emptyLineFaults(pathLines, readings)),
     ]);
     const all = await transform(sources, withNotedSchemaReads(request));
     const faults = [...all.faults, ...ciphertextFaults(all.manifests)];
+    // A source that has failed may be the one that uses a name.
+    if (faults.length === 0) faults.push(...cutSecretFaults(request.secrets, usedNames));
     const chart = readings.get(PUBLISHED_CHART)?.chart;
     // Each chart warns of the same values.
     const warnings = [...new Set(all.warnings)];

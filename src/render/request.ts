@@ -56,6 +56,8 @@ export interface RenderRequest extends SourceSettings {
   /** The lines of `images` that other sets have too. They need not match a container of this one. */
   readonly sharedImages?: ReadonlySet<string>;
   readonly observer?: RenderObserver;
+  /** Gathers the names in `vars` and `secrets` that the render uses. */
+  readonly usedNames?: Set<string>;
   /** The files of CRDs that need not be parsed. It never fails. */
   readonly recordedCrds?: Promise<readonly CrdFile[]>;
   /** The render returns before its scratch folders are gone, since a large chart's take long to remove. */

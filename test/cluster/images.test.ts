@@ -157,3 +157,25 @@ test("only a pull request's plan says that the merge's tag will differ", async (
   expect((await set.plan([web], {}, { host: { provenance } })).text).toContain("The merge's tag will differ");
   expect((await set.plan()).text).not.toContain("merge's tag");
 });
+
+test('a bare repository keeps the tag that runs from another registry', async () => {
+  const set = await newSet();
+  await set.deploy([web, worker], images('app=mirror.example.com/app:5'));
+  await setByHand(set, 'worker', 'mirror.example.com/app:hot');
+  await set.deploy(undefined, images('app'));
+  expect(await liveImages(set, web, worker)).toEqual(['app:5', 'app:hot']);
+});
+
+test('a placeholder in a tag that `images` replaces need not be declared', async () => {
+  const set = await newSet({ vars: 'REGISTRY=example.com' });
+  const manifest = deployment('web', { container: { image: `\${REGISTRY}/app:\${TAG}` } });
+  expect((await set.plan([manifest])).text).toContain('which is not in');
+  await set.deploy(undefined, images('example.com/app:5'));
+  expect(await liveImages(set, web)).toEqual(['example.com/app:5']);
+  expect((await set.drift()).changes).toEqual({});
+});
+
+test.each(['v6', '1.2.3', '9f2c41d', 'latest'])('app=%s is not taken for another repository', async (tag) => {
+  const set = await newSet();
+  expect((await set.plan([web], images(`app=${tag}`))).text).toContain('reads like a tag');
+});

@@ -1,7 +1,8 @@
 import { parseImage } from '../../model/image.ts';
 import { get, keysOf, textAt } from '../../model/json.ts';
-import type { KubeObject, Manifest } from '../../model/object.ts';
+import type { Fault, KubeObject, Manifest } from '../../model/object.ts';
 import { printPath } from '../../model/path.ts';
+import type { Variable } from '../../model/settings.ts';
 import type { FieldSteps } from './variables-filler.ts';
 
 /* What may be wrong with a field once it is filled. No message quotes a value, which may be secret. */
@@ -58,4 +59,18 @@ export function unfilledSecretWarnings({ object, source }: Manifest, declared: R
       return `${place} is only a placeholder for \`${name}\`, which is not in \`vars\` or \`secrets\`. Declare it, or the placeholder becomes the value.`;
     }),
   );
+}
+
+/** How a `.env`, properties or INI file starts: with a pair, a comment or a section. A connection string has `;`. */
+const FIRST_LINE_OF_FILE = /^(?:(?:export )?[A-Za-z_][\w.]*=[^=;][^;]*|#+ .*|\[[\w.-]+\])$/;
+
+/** The further lines of such a file read as secrets of their own, which nothing uses. Masking would hide the loss. */
+export function cutSecretFaults(secrets: readonly Variable[], usedNames: ReadonlySet<string>): Fault[] {
+  return secrets.flatMap(({ name, value }, index) => {
+    const next = secrets[index + 1];
+    if (!next || !usedNames.has(name) || usedNames.has(next.name) || !FIRST_LINE_OF_FILE.test(value)) return [];
+    return {
+      message: `\`${name}\` in \`secrets\` looks like the first line of a file, and nothing uses the line after it. Pass a value of several lines as base64. If this value is whole, move it to the last line.`,
+    };
+  });
 }

@@ -2,7 +2,7 @@ import type { Fault, Source } from '../../model/object.ts';
 import type { RenderRequest } from '../request.ts';
 import { applyOperator, defaultIn } from './variables-operators.ts';
 
-export type VariableInputs = Pick<RenderRequest, 'vars' | 'secrets' | 'observer'>;
+export type VariableInputs = Pick<RenderRequest, 'vars' | 'secrets' | 'observer' | 'usedNames'>;
 
 /** The keys and indexes that lead to a value. */
 export type FieldSteps = readonly (string | number)[];
@@ -55,10 +55,12 @@ export class Filler {
   readonly #secretNames: ReadonlySet<string>;
   readonly #decrypted: readonly string[];
   readonly #observer: VariableInputs['observer'];
+  readonly #usedNames: VariableInputs['usedNames'];
 
   /** `decrypted` are the values that SOPS decrypted. Those of a Secret's `data` are base64. */
-  constructor({ vars, secrets, observer }: VariableInputs, decrypted: readonly string[] = []) {
+  constructor({ vars, secrets, observer, usedNames }: VariableInputs, decrypted: readonly string[] = []) {
     this.#observer = observer;
+    this.#usedNames = usedNames;
     this.#decrypted = decrypted
       .flatMap((value) => [value, Buffer.from(value, 'base64').toString()])
       .filter((value) => value.includes('${'));
@@ -96,7 +98,7 @@ export class Filler {
     const fillPart = (part: string): string => this.#fill(part, place, keepsDefaults);
     return text.replace(PLACEHOLDER, (whole, escaped: string, hash: string, name: string, operator: string) => {
       const value = this.#values.get(name);
-      if (value !== undefined) this.#observer?.noteVariable(name);
+      if (value !== undefined) this.#noteUse(name);
       const fallback = keepsDefaults || hash ? undefined : defaultIn(operator);
       if (escaped && (value ?? fallback) !== undefined) return whole.slice(1);
       if (value === undefined) {
@@ -122,6 +124,11 @@ export class Filler {
       if (this.#secretNames.has(name) && value !== '' && !hash) this.secretValues.add(result);
       return result;
     });
+  }
+
+  #noteUse(name: string): void {
+    this.#observer?.noteVariable(name);
+    this.#usedNames?.add(name);
   }
 
   #reportUndeclared(name: string, place: TextPlace, hasDefault: boolean): void {

@@ -18,9 +18,13 @@ export interface FillOptions {
   readonly isEnabled: boolean;
   /** Whether a chart may have built this image from a variable in its values. */
   mayComeFromValues(image: string): boolean;
+  /** Whether the input `images` replaces this image, so that its tag need not be filled. */
+  isReplaced(image: string): boolean;
 }
 
 const BASE64 = /^[A-Za-z\d+/\r\n]*={0,2}\s*$/;
+const ASCII = /\p{ASCII}+/gu;
+const NOT_TEXT = /[^\t\n\f\r -\xff]/;
 /** Maps whose keys are the user's, so that `image` or `name` means nothing there. */
 const FREE_MAP = /^(?:data|stringData|binaryData|labels|annotations|matchLabels|selector|parameters)$/;
 
@@ -38,9 +42,14 @@ function isBase64Field({ apiVersion, kind }: KubeObject, path: FieldSteps): bool
   return apiVersion === 'v1' && kind === 'Secret' && path.length === 2 && path[0] === 'data';
 }
 
+/** Kustomize puts a file there if it is not UTF-8. */
+function isBinaryData({ apiVersion, kind }: KubeObject, path: FieldSteps): boolean {
+  return apiVersion === 'v1' && kind === 'ConfigMap' && path.length === 2 && path[0] === 'binaryData';
+}
+
 /** Fills each key and each text by itself, so no value can change the object's shape. */
 export function fillObject(object: KubeObject, filler: Filler, options: FillOptions): FilledObject {
-  const { source, isEnabled, mayComeFromValues } = options;
+  const { source, isEnabled, mayComeFromValues, isReplaced } = options;
   const untyped: { path: FieldSteps; text: string }[] = [];
   const placeAt = (path: FieldSteps): TextPlace => ({
     path,
@@ -50,7 +59,20 @@ export function fillObject(object: KubeObject, filler: Filler, options: FillOpti
   });
   const fillText = (text: string, path: FieldSteps): string => {
     if (!text.includes('$')) return text;
-    return withoutFilledMarks(isEnabled ? filler.fill(text, placeAt(path)) : text);
+    const place =
+      isContainerImage(path) && isReplaced(text) ? { ...placeAt(path), mustBeFilled: false } : placeAt(path);
+    return withoutFilledMarks(isEnabled ? filler.fill(text, place) : text);
+  };
+
+  /** Text in an encoding such as Latin-1. Only ASCII is sure to mean the same there. */
+  const fillOtherEncoding = (encoded: string, path: FieldSteps): string => {
+    const bytes = Buffer.from(encoded, 'base64');
+    const text = bytes.toString('latin1');
+    if (!bytes.includes('${') || isUtf8(bytes) || NOT_TEXT.test(text)) return encoded;
+    const filled = fillText(text, path);
+    if (filled.replace(ASCII, '') !== text.replace(ASCII, ''))
+      filler.refuse(placeAt(path), 'is not UTF-8, and gets a value that is not ASCII. Save its file as UTF-8.');
+    return filled === text ? encoded : Buffer.from(filled, 'latin1').toString('base64');
   };
 
   const fillBase64 = (text: string, path: FieldSteps): string => {
@@ -62,7 +84,8 @@ export function fillObject(object: KubeObject, filler: Filler, options: FillOpti
     }
     // A `secretGenerator` and `b64enc` have already encoded the placeholder.
     const bytes = Buffer.from(text, 'base64');
-    if (!BASE64.test(text) || !isUtf8(bytes)) return text;
+    if (!BASE64.test(text)) return text;
+    if (!isUtf8(bytes)) return fillOtherEncoding(text, path);
     const filled = fillText(bytes.toString(), path);
     return filled === bytes.toString() ? text : base64(filled);
   };
@@ -76,6 +99,7 @@ export function fillObject(object: KubeObject, filler: Filler, options: FillOpti
 
   const visit = (value: Json | undefined, path: FieldSteps): Json | undefined => {
     if (typeof value === 'string') {
+      if (isBinaryData(object, path) && BASE64.test(value)) return fillOtherEncoding(value, path);
       const text = isBase64Field(object, path) ? fillBase64(value, path) : fillText(value, path);
       if (text !== value && mayNeedType(text, object, path)) untyped.push({ path, text });
       if (text !== value || (isContainerImage(path) && mayComeFromValues(text))) checkFilled(text, path);

@@ -30,11 +30,19 @@ function withUnfilledWarnings(read: ManifestsRead, { vars, secrets }: VariableIn
   return warnings.length > 0 ? { ...read, warnings: [...(read.warnings ?? []), ...warnings] } : read;
 }
 
-/** Helm does not say which values went into an image. One that is replaced later does not have to be valid. */
-function mayHoldVariable(image: string, { vars, secrets, images, usesRecordedImages }: RenderRequest): boolean {
-  if (usesRecordedImages || ![...vars, ...secrets].some(({ value }) => image.includes(value))) return false;
+/** Such an image does not have to be valid. */
+function isReplacedLater(image: string, { images, usesRecordedImages }: RenderRequest): boolean {
   const { repository } = splitImage(image);
-  return !parseImageRules(images).rules.some(({ from }) => from.repository === repository);
+  return (
+    usesRecordedImages === true || parseImageRules(images).rules.some(({ from }) => from.repository === repository)
+  );
+}
+
+/** Helm does not say which values went into an image. */
+function mayHoldVariable(image: string, request: RenderRequest): boolean {
+  return (
+    [...request.vars, ...request.secrets].some(({ value }) => image.includes(value)) && !isReplacedLater(image, request)
+  );
 }
 
 /** If `render` has no cluster to ask for a schema, the error names the field that needs one. */
@@ -78,12 +86,14 @@ export async function substituteVariables(read: ManifestsRead, request: RenderRe
   const twinFiller = new Filler(request, read.secretValues);
   const schemaFaults = new Map<string, Fault>();
   const readSchema = schemaReader(read.manifests, request);
+  const isReplaced = (image: string): boolean =>
+    isReplacedLater(twinFiller.fill(image, { path: [], describe: () => '' }), request);
 
   const fillManifest = async (manifest: Manifest): Promise<Manifest> => {
     const { source } = manifest;
     const mayComeFromValues = (image: string): boolean =>
       Boolean(manifest.fromChart) && mayHoldVariable(image, request);
-    const options = { source, isEnabled: isEnabled(manifest), mayComeFromValues };
+    const options = { source, isEnabled: isEnabled(manifest), mayComeFromValues, isReplaced };
     if (!options.isEnabled && !manifest.fromChart) return manifest;
     const filled = fillObject(manifest.object, filler, options);
     const found =

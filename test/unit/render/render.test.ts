@@ -179,3 +179,17 @@ test.runIf(process.env.FIELDWISE_CORPUS)('kube-prometheus has 130 objects, some 
   const { names, errors } = await renderIn(process.env.FIELDWISE_CORPUS, ['kube-prometheus/v0.17.0']);
   expect([names.length, errors]).toEqual([130, []]);
 });
+
+test.each([
+  ['!dev-only.yaml', 1],
+  ['!k8s/devonly.yml', 1],
+  ['!dev-*.yaml', 1],
+  ['!**/dev-only.yaml', 0],
+  ['!k8s/dev-only.yaml', 0],
+  ['!k8s/removed.yaml', 0],
+])('%s gets a warning only if it just misses a file', async (line, count) => {
+  const named = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
+  const { dir } = workspace({ 'k8s/app.yaml': named('app'), 'k8s/dev-only.yaml': named('dev') });
+  const { warnings } = await renderIn(dir, ['k8s', line]);
+  expect(warnings).toEqual(Array(count).fill(expect.stringContaining('does not exclude k8s/dev-only.yaml')));
+});

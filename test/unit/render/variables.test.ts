@@ -156,6 +156,28 @@ describe('mistakes', () => {
     expect(errors).toEqual([]);
   });
 
+  test.each([
+    ['Secret', 'data'],
+    ['ConfigMap', 'binaryData'],
+  ])('a Latin-1 file in a %s is filled, and a binary one is not', async (kind, field) => {
+    const encoded = (text) => Buffer.from(dollars(text), 'latin1').toString('base64');
+    const holder = object(kind, { [field]: { text: encoded('f\xfcr=@{N}'), binary: encoded('\0\xfc@{N}') } });
+    expect((await fill(holder)).last[field]).toEqual({ text: encoded('f\xfcr=3'), binary: encoded('\0\xfc@{N}') });
+    expect((await fill(holder, { N: 'ü' })).errors).toEqual([expect.stringContaining('Save its file as UTF-8')]);
+  });
+
+  test.each([
+    [{ FILE: 'DB_HOST=db', DB_PASS: 'second line' }, 1],
+    [{ FILE: '# settings', DB_PASS: 'second line' }, 1],
+    [{ FILE: 'DB_HOST=db', USED: 'a value' }, 0],
+    [{ UNUSED: 'a value', FILE: 'DB_HOST=db' }, 0],
+    [{ FILE: 'Server=db;Password=a', UNUSED: 'a value' }, 0],
+    [{ FILE: 'YQ==', UNUSED: 'a value' }, 0],
+  ])('a file that was pasted into `secrets` is noticed: %j', async (secrets, count) => {
+    const { errors } = await fill(object('Secret', { stringData: { a: '@{FILE} @{USED}' } }), {}, secrets);
+    expect(errors).toEqual(Array(count).fill(expect.stringContaining('looks like the first line of a file')));
+  });
+
   test('an empty secret that is used, and an unfilled Secret, get a warning', async () => {
     const stringData = { a: '@{UNSET}', b: '@{TOKEN}', c: '@{OPTIONAL:=}', d: '$@{UNUSED}', e: 'cd @{HOME}' };
     const manifest = object('Secret', { stringData, data: { f: btoa(dollars('@{KEY}')) } });

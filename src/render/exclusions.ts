@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { basename, matchesGlob, resolve } from 'node:path';
+import { displayPath } from './files/file.ts';
+import type { RenderRequest } from './request.ts';
+import type { Input } from './sources.ts';
+
+function looseNameOf(path: string): string {
+  return basename(path)
+    .toLowerCase()
+    .replace(/[-_]|\.ya?ml$/g, '');
+}
+
+/**
+ * For each `!` line that was probably meant for a file that is still applied. In .gitignore a bare name or glob counts
+ * in any folder, and here it does not.
+ */
+export function missedExclusionWarnings(
+  { cwd, path }: Pick<RenderRequest, 'cwd' | 'path'>,
+  inputs: readonly Input[],
+): string[] {
+  const patterns = path.filter((line) => line.startsWith('!')).map((line) => line.slice(1).trim());
+  const absent = patterns.filter((pattern) => !existsSync(resolve(cwd, pattern)));
+  if (absent.length === 0) return [];
+  const files = inputs.filter(({ type }) => !type).map((input) => input.path);
+  const byName = new Map(files.map((file) => [looseNameOf(file), file]));
+  return absent.flatMap((pattern) => {
+    const isBareGlob = pattern.includes('*') && !pattern.includes('/');
+    const meant = isBareGlob
+      ? files.find((file) => matchesGlob(basename(file), pattern))
+      : !pattern.includes('*') && byName.get(looseNameOf(pattern));
+    if (!meant) return [];
+    return `\`!${pattern}\` in \`path\` does not exclude ${displayPath(cwd, meant)}. Write its whole path from the working directory, or start the line with \`!**/\`.`;
+  });
+}

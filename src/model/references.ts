@@ -154,7 +154,14 @@ export function referencesOf(object: KubeObject): string[] {
 
 /** The keys of the objects that this one needs in order to work: not those that it names with `optional: true`. */
 export function requiredReferencesOf(object: KubeObject): string[] {
-  return keysNamedBy(object, isOptionalReference);
+  return keysNamedBy(object, isOptionalReference).concat(accountOfToken(object) ?? []);
+}
+
+/** The key of the ServiceAccount whose token a Secret is. Kubernetes deletes the Secret together with that. */
+export function accountOfToken({ kind, type, metadata }: KubeObject): string | undefined {
+  const name = metadata.annotations?.['kubernetes.io/service-account.name'];
+  if (kind !== 'Secret' || type !== 'kubernetes.io/service-account-token' || !name) return undefined;
+  return keyOf({ group: '', kind: 'ServiceAccount', namespace: metadata.namespace ?? '', name });
 }
 
 function keysNamedBy(object: KubeObject, skips?: Filter): string[] {

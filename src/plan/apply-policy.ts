@@ -1,6 +1,6 @@
 import { healthOf, hookHealthOf } from '../model/health/health.ts';
 import { isList } from '../model/json.ts';
-import { type KubeObject, keyOf, namespaceKey } from '../model/object.ts';
+import { type KubeObject, keyOf, nameOf, namespaceKey } from '../model/object.ts';
 import { isCustomGroup, isFoundation } from '../model/order.ts';
 import { contributorTo, whyNotDeletable, whyProtected } from '../model/policy/protection.ts';
 import type { PlanContext } from './context.ts';
@@ -12,15 +12,28 @@ import { findBlockers } from './object/blockers.ts';
 import { preview } from './object/preview.ts';
 import { findDependants } from './prune/guards/dependants.ts';
 import { applyGuards } from './prune/guards/guards.ts';
-import { findHookOwnerVeto } from './prune/hook-guard.ts';
+import { readOwnSurvivors } from './prune/guards/survivors.ts';
+import { userFinder } from './prune/guards/users.ts';
 import { kept, pruneActionFor } from './prune/removal.ts';
+import { findHookOwnerVeto } from './prune/replacement-guard.ts';
 import type { Target } from './target.ts';
+
+const findUsersAmong = userFinder(
+  (targets: readonly Target[]) => targets,
+  ({ body }) => body,
+);
+
+/** The objects that did not exist before the apply. A rollback deletes those too. */
+async function newKeysOf({ targets, seen }: PlanContext): Promise<Set<string>> {
+  const keys = targets.values().map(async (target) => ((await seen(target)).state === 'absent' ? [target.key] : []));
+  return new Set((await Promise.all(keys)).flat());
+}
 
 async function findReasonToKeep(
   context: PlanContext,
   { id, key }: Target,
   live: KubeObject,
-  othersRemain: boolean,
+  remaining: readonly Target[],
 ): Promise<string | undefined> {
   const { deletionPolicy, home } = context;
   const claim = whyNotDeletable(live, true, deletionPolicy);
@@ -30,9 +43,13 @@ async function findReasonToKeep(
   const protection = whyProtected(id, deletionPolicy, live);
   if (protection) return protection;
   if (key === namespaceKey(home)) return "it is the home of the set's inventory";
-  if (isFoundation(id) && othersRemain) return 'it may hold objects that could not be undone';
-  // An operator may have given a new custom resource a claim already.
-  const veto = isCustomGroup(id.group) ? (await findDependants(context, [live])).get(key) : undefined;
+  if (isFoundation(id) && remaining.length > 0) return 'it may hold objects that could not be undone';
+  const [user] = findUsersAmong(remaining, [key]);
+  if (user) return `${nameOf(user.id)} could not be undone, and needs it`;
+  if (!isCustomGroup(id.group)) return undefined;
+  // An operator may have given a new custom resource a claim already, or made it the owner of an older object.
+  const survivors = await readOwnSurvivors(context, [live], (await newKeysOf(context)).add(key));
+  const veto = (await findDependants({ ...context, survivors }, [live])).get(key);
   return veto?.type === 'unknown' ? `${veto.what} cannot be read` : veto?.why;
 }
 
@@ -57,7 +74,7 @@ export function applyPolicyOf(context: PlanContext, healthRules: HealthRules): A
       const isAsked = target.rules.hook?.deletePolicies.includes(hasPassed ? 'hook-succeeded' : 'hook-failed');
       return isAsked === true && !hookClaim(target, live, deletionPolicy) && !(await findHookOwnerVeto(context, live));
     },
-    findReasonToKeep: (target, live, othersRemain) => findReasonToKeep(context, target, live, othersRemain),
+    findReasonToKeep: (target, live, remaining) => findReasonToKeep(context, target, live, remaining),
     rejudge(removal, live) {
       const { action, why } = pruneActionFor(removal.entry, live, deletionPolicy);
       return action === 'delete' ? { ...removal, live } : kept({ ...removal, live }, action, why);

@@ -34,8 +34,8 @@ export interface ApplyPolicy {
   replacesHookObject(target: Target, live: KubeObject): Promise<boolean>;
   /** Whether a hook's object goes now that the hook has passed or failed. */
   deletesHookObject(target: Target, live: KubeObject, hasPassed: boolean): Promise<boolean>;
-  /** Why a rollback may not delete an object that this run created, if so. */
-  findReasonToKeep(target: Target, live: KubeObject, othersRemain: boolean): Promise<string | undefined>;
+  /** Why a rollback may not delete an object that this run created, if so. `remaining` could not be undone. */
+  findReasonToKeep(target: Target, live: KubeObject, remaining: readonly Target[]): Promise<string | undefined>;
   /** The removal, by the object's new state. It can turn into a keep or a release, and never into a deletion. */
   rejudge(removal: Removal, live: KubeObject): Removal;
   /** Whether the set that an object moves to has applied it by now. */

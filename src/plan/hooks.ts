@@ -16,7 +16,7 @@ import { failedObject, type PlannedObject, planOf } from './object/planned-objec
 import { preview } from './object/preview.ts';
 import { dryRunAsNew } from './object/recreate.ts';
 import { explainRefusal, findDeferral } from './object/refusal.ts';
-import { findHookOwnerVeto } from './prune/hook-guard.ts';
+import { findHookOwnerVeto } from './prune/replacement-guard.ts';
 import type { Target } from './target.ts';
 
 export interface HookHistory {

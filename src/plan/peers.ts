@@ -2,6 +2,7 @@ import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Json } from '../model/json.ts';
 import type { Identity, KubeObject } from '../model/object.ts';
 import { ok, type Result } from '../model/result.ts';
+import type { SetSettings } from '../model/settings.ts';
 import type { PlannedObject } from './object/planned-object.ts';
 
 /** An object that another set of the file renders. */
@@ -16,6 +17,11 @@ export interface PeerObject {
 export interface RecordedObject {
   readonly set: string;
   readonly entry: InventoryEntry;
+}
+
+/** An object that a set of the file has applied, and that none renders any more. */
+export interface LeavingObject extends RecordedObject {
+  readonly settings: Pick<SetSettings, 'prune' | 'allowDelete'>;
 }
 
 /** The set of the file that has applied an object, and no longer renders it. */
@@ -48,6 +54,8 @@ export interface Peers {
   readRendered(): Promise<Result<ReadonlyMap<string, PeerObject>>>;
   /** All that the sets of the file have applied, but for those that the run destroys. All sets get the same list. */
   readRecorded(): Promise<readonly RecordedObject[]>;
+  /** Of all sets of the file, also those that the run destroys or leaves out. All sets get the same list. */
+  readLeaving(): Promise<readonly LeavingObject[]>;
   /** Whether that set is still to be applied, and before this one. */
   comesFirst(set: string): boolean;
   /** Why the chart of another set of the file may have the object, although its render does not. */
@@ -69,6 +77,7 @@ export const NO_PEERS: Peers = {
   findDonor: async () => ok(undefined),
   readRendered: async () => ok(new Map()),
   readRecorded: async () => [],
+  readLeaving: async () => [],
   comesFirst: () => false,
   findHiddenClaim: async () => undefined,
   hasTaken: () => false,

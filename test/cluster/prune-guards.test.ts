@@ -14,7 +14,7 @@ import {
   widgetDefinition,
 } from '../support/manifests.ts';
 import { adoptSecret, clearFinalizer, holdFinalizer, ownClaim } from '../support/operator.ts';
-import { managersOf, newSet } from '../support/set.ts';
+import { command, managersOf, newSet } from '../support/set.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const stays = configMap('stays');
@@ -338,4 +338,65 @@ test.each([
   expect((await set.plan([...rest, ...after(chain[3])])).changes).toMatchObject(kept);
   expect((await set.deploy()).changes).toMatchObject(kept);
   for (const link of chain) expect(await set.live(link)).toBeDefined();
+});
+
+/** Makes a live object the owner of another, as an operator does. */
+async function adopt(set, owner, manifest) {
+  const { apiVersion, kind, metadata } = await set.live(owner);
+  const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
+  await cluster.patch(set.here(manifest), { metadata: { ownerReferences } }, { manager: 'operator' });
+}
+
+test('a resource stays for an object that it owns, also if `only` leaves that out', async () => {
+  const set = await newSetWithResource();
+  await set.deploy([set.crd, set.db, service('web')]);
+  await adopt(set, set.db, service('web'));
+  const only = { only: 'Widget/db' };
+  expect((await set.deploy([set.crd, service('web')], only)).changes).toEqual({ 'Widget/db': 'keep' });
+  expect((await command('destroy', set.files.dir, { ...set.inputs, ...only, path: undefined })).changes).toEqual({
+    'Widget/db': 'keep',
+  });
+});
+
+test('a released object whose owner is deleted is not said to stay', async () => {
+  const set = await newSetWithResource();
+  await set.deploy([set.crd, set.db, secret('db', { password: 'adopted-by-db' })]);
+  await adoptSecret(await set.live(set.db));
+  const { objects } = await set.plan([set.crd, stays]);
+  expect(objects['Widget/db'].action).toBe('delete');
+  expect(objects['Secret/db'].notes).toEqual([
+    expect.stringContaining('it belongs to Widget db, which this run deletes'),
+  ]);
+});
+
+test('a ServiceAccount stays while its token does, and goes together with it', async () => {
+  const set = await newSet();
+  const annotations = { 'kubernetes.io/service-account.name': 'ci' };
+  const token = object('v1', 'Secret', 'ci', {
+    type: 'kubernetes.io/service-account-token',
+    metadata: { annotations },
+  });
+  await set.deploy([account('ci'), token, stays]);
+  expect((await set.deploy([token, stays])).changes).toEqual({ 'ServiceAccount/ci': 'keep' });
+  expect((await set.deploy([stays])).changes).toEqual({ 'ServiceAccount/ci': 'delete', 'Secret/ci': 'delete' });
+});
+
+test.each([
+  ['an object of the set', [service('web')], (set, db) => adopt(set, db, service('web')), 'Service'],
+  [
+    'a Secret in use',
+    [deployment('web', usingSecret('db'))],
+    async (set, db) => adoptSecret(await set.live(db)),
+    'Secret',
+  ],
+])('resources are not re-created while one owns %s', async (_, others, own, kind) => {
+  const set = await newSetWithResource({ recreate: 'Widget/*' });
+  const fixed = { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'is immutable' }] };
+  const crd = widgetDefinition(set.group, { size: fixed });
+  const all = (size) => [crd, ...['db', 'free'].map((name) => widget(set.group, name, { size })), ...others];
+  await set.deploy(all(1));
+  await own(set, all(1)[1]);
+  const { objects } = await set.plan(all(2));
+  expect(objects['Widget/free'].action).toBe('recreate');
+  expect(objects['Widget/db'].error).toContain(`deleting it would also delete ${kind}`);
 });

@@ -134,6 +134,16 @@ test("a new object that someone has edited since stays, and a controller's bookk
   expect((await set.live(configMap('edited'))).data.theirs).toBe('1');
 });
 
+test('a new object stays if one that is not undone needs it', async () => {
+  const set = await newSet();
+  const container = { envFrom: [{ configMapRef: { name: 'used' } }] };
+  const web = annotated(deployment('web', { container }), { 'fieldwise/keep': 'true' });
+  const late = annotated(doomed, { 'fieldwise/wave': '1' });
+  await using proxy = await interfere(refusing('doomed'));
+  const { states } = await set.apply([configMap('used'), configMap('unused'), web, late], proxy.inputs);
+  expect(states).toMatchObject({ 'ConfigMap/used': 'not-undone', 'ConfigMap/unused': 'rolled-back' });
+});
+
 test('an object whose content was restored and whose owners were not is still pruned', async () => {
   const set = await newSet();
   await set.deploy([configMap('a')]);

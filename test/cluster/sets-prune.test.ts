@@ -1,7 +1,19 @@
 import { expect, test } from 'vitest';
 import { cluster } from '../support/cluster.ts';
 import { interfere, isWriteTo, once, refusing } from '../support/interference.ts';
-import { configMap, deployment, object, secret } from '../support/manifests.ts';
+import {
+  annotated,
+  claim,
+  configMap,
+  deployment,
+  namespace,
+  object,
+  secret,
+  widget,
+  widgetDefinition,
+  within,
+} from '../support/manifests.ts';
+import { adoptSecret } from '../support/operator.ts';
 import { newFile } from '../support/sets.ts';
 
 const using = (name, settings) => deployment(name, { container: { envFrom: [{ configMapRef: { name: settings } }] } });
@@ -115,4 +127,38 @@ test('a set that is planned again for a lookup keeps what its first plan kept', 
   const plan = await repo.plan({ app: [deployment('web'), configMap('source')], chart: {} });
   expect(plan.changes['chart ConfigMap/used']).toBe('keep');
   expect((await repo.deploy()).changes).toEqual(plan.changes);
+});
+
+test.each([
+  ['a claim', claim('data'), {}],
+  ['a marked object', annotated(configMap('data'), { 'fieldwise/keep': 'true' }), {}],
+  ['an object that is not pruned', configMap('data'), { prune: false }],
+  ['nothing', configMap('data'), undefined],
+])('a Namespace is deleted only if another set keeps nothing in it: %s', async (_, content, settings) => {
+  const repo = await newFile();
+  const name = `${repo.namespace}-data`;
+  const setsWith = (ofBase, ofApp) => ({
+    base: { objects: [configMap('base'), ...ofBase], 'allow-delete': 'Namespace' },
+    app: { objects: [configMap('app'), ...ofApp], ...settings },
+  });
+  await repo.deploy(setsWith([namespace(name)], [within(name, content)]));
+  const expected = { [`base Namespace/${name}`]: settings ? 'keep' : 'delete' };
+  expect((await repo.plan(setsWith([], []))).changes).toMatchObject(expected);
+  if (!settings) return;
+  expect((await repo.deploy()).changes).toMatchObject(expected);
+  // A destroy deletes what `prune: false` has kept.
+  if (settings.prune === false) return;
+  expect((await repo.destroy(undefined, { sets: '*' })).changes).toMatchObject(expected);
+});
+
+test('a resource stays while it owns an object that another set renders', async () => {
+  const repo = await newFile();
+  const group = `${repo.namespace}.test`;
+  const [crd, db] = [widgetDefinition(group, {}), widget(group, 'db', {})];
+  await repo.deploy({ base: [crd, db], app: [secret('db', { password: 'of-the-app' })] });
+  await adoptSecret(await repo.live(db));
+  expect((await repo.deploy({ base: [crd], app: {} })).changes).toEqual({ 'base Widget/db': 'keep' });
+  expect((await repo.deploy({ base: [crd], app: [configMap('app')] })).changes).toMatchObject({
+    'base Widget/db': 'delete',
+  });
 });

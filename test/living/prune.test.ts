@@ -68,6 +68,18 @@ test.concurrent('a resource that owns a claim through another object stays, in a
   });
 });
 
+test.concurrent('a rollback keeps a new resource that has become the owner of an older object', async () => {
+  const reconcile = (db) => adoptSecret(db, 'older').then(() => reportReady(db, { ready: false }));
+  await using set = await withOperator(reconcile, { rollback: 'on-unhealthy' });
+  const older = secret('older', { password: 'from-before-the-run' });
+  await set.deploy([set.crd, older]);
+  const failed = await set.apply([set.crd, older, set.widget('db')], { timeout: '3s' });
+  expect(failed.outcomes['Widget/db']).toMatchObject({
+    state: 'not-undone',
+    message: expect.stringContaining('older'),
+  });
+});
+
 test.concurrent.for([{}, { secretName: 'db' }])(
   'a Secret that an operator adopts during the wait is released (%j)',
   async (spec) => {

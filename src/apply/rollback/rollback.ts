@@ -5,6 +5,7 @@ import { appliedBy } from '../../model/fields/ownership.ts';
 import { definitionKey, type KubeObject, typeOf } from '../../model/object.ts';
 import { stagesOf, tierOf } from '../../model/order.ts';
 import { DONE, err, type Result } from '../../model/result.ts';
+import type { Target } from '../../plan/executable-plan.ts';
 import { deleteObject } from '../deletion.ts';
 import { type Execution, PARALLEL, polling } from '../execution.ts';
 import { type JournalEntry, type PruneEntry, targetOf } from '../journal/journal.ts';
@@ -12,7 +13,10 @@ import { creationIn, deletedIn, isUncertain, type ObjectState, updatesIn } from 
 import { PROPAGATION_TIME } from '../recheck.ts';
 import { revertDeletion, revertUpdates } from './restore.ts';
 
-async function revertCreation(execution: Execution, state: ObjectState, othersRemain: boolean): Promise<Result> {
+/** The objects that the rollback has not been able to undo so far. */
+type Remaining = readonly Target[];
+
+async function revertCreation(execution: Execution, state: ObjectState, remaining: Remaining): Promise<Result> {
   const { cluster, plan } = execution;
   const { target } = state.planned;
   const seen = await read(cluster, target.address);
@@ -21,7 +25,7 @@ async function revertCreation(execution: Execution, state: ObjectState, othersRe
   const uid = creationIn(state)?.uid;
   const isOurs = uid ? uid === now?.metadata.uid : appliedBy(now, cluster.manager) !== undefined;
   if (!now || !isOurs) return DONE;
-  const reason = await plan.policy.findReasonToKeep(target, now, othersRemain);
+  const reason = await plan.policy.findReasonToKeep(target, now, remaining);
   return reason ? err(`This run created it, and it stays: ${reason}.`) : deleteObject(execution, target.address, now);
 }
 
@@ -34,11 +38,11 @@ function restoreDeleted(execution: Execution, entry: JournalEntry, old: KubeObje
   });
 }
 
-async function revertEffects(execution: Execution, entry: JournalEntry, othersRemain: boolean): Promise<Result> {
+async function revertEffects(execution: Execution, entry: JournalEntry, remaining: Remaining): Promise<Result> {
   const { state } = entry;
   const { target } = state.planned;
   const isCreated = creationIn(state) !== undefined;
-  const removed = isCreated ? await revertCreation(execution, state, othersRemain) : DONE;
+  const removed = isCreated ? await revertCreation(execution, state, remaining) : DONE;
   if (!removed.ok) return removed;
   const old = deletedIn(state);
   if (old) return restoreDeleted(execution, entry, old);
@@ -55,11 +59,11 @@ function caveatOf(state: ObjectState): string | undefined {
   return isStuck ? 'A Pod of it that is not ready is not replaced until you delete that Pod.' : undefined;
 }
 
-async function undo(execution: Execution, entry: JournalEntry, othersRemain: boolean): Promise<void> {
+async function undo(execution: Execution, entry: JournalEntry, remaining: Remaining): Promise<void> {
   if (execution.signal.aborted) return;
   const caveat = caveatOf(entry.state);
   entry.record({ type: 'undoing' });
-  const reverted = await revertEffects(execution, entry, othersRemain);
+  const reverted = await revertEffects(execution, entry, remaining);
   entry.record(reverted.ok ? { type: 'undone', note: caveat } : { type: 'not-undone', note: reverted.error });
 }
 
@@ -109,16 +113,18 @@ export async function rollBack(execution: Execution): Promise<void> {
     hook.record({ type: 'not-undone', note: 'This hook ran, and what it did cannot be undone.' });
   }
 
+  const notUndone = (): Remaining => objects.filter(({ state }) => state.phase === 'not-undone').map(targetOf);
   log.count('Rolling back', objects.length);
   for (const stage of rollbackStages(execution, objects)) {
-    const othersRemain = objects.some(({ state }) => state.phase === 'not-undone');
-    await pMap(stage, (entry) => undo(execution, entry, othersRemain), PARALLEL);
+    const remaining = notUndone();
+    await pMap(stage, (entry) => undo(execution, entry, remaining), PARALLEL);
   }
   // A CRD goes back after its resources, which may be in a version that only the new one serves. Some fit only the old one.
   for await (const _ of polling(execution, PROPAGATION_TIME)) {
     const blocked = objects.filter((entry) => awaitsEarlierSchema(execution, entry));
     if (blocked.length === 0) break;
-    await pMap(blocked, (entry) => undo(execution, entry, true), PARALLEL);
+    const remaining = notUndone();
+    await pMap(blocked, (entry) => undo(execution, entry, remaining), PARALLEL);
   }
   await Promise.all(journal.removals.map((entry) => restoreBlocker(execution, entry)));
 }

@@ -9,8 +9,7 @@ import { as } from '../../model/kinds.ts';
 import { CRD, type KubeObject, typeOf, withMetadata } from '../../model/object.ts';
 import { whyNotDeletable, whyProtected } from '../../model/policy/protection.ts';
 import type { PlanContext } from '../context.ts';
-import { findDependants } from '../prune/guards/dependants.ts';
-import { reasonToRefuse } from '../prune/removal.ts';
+import { findRecreationOwnerVeto } from '../prune/replacement-guard.ts';
 import type { Target } from '../target.ts';
 import { dryRun } from './dry-run.ts';
 
@@ -105,15 +104,14 @@ export function whyNotRecreate(
 /** Why the guards of prune forbid deleting the object in order to create it again, as the rest of an error message. */
 export async function findRecreationVeto(
   context: PlanContext,
-  { id, key }: Target,
+  { id }: Target,
   live: KubeObject,
 ): Promise<string | undefined> {
-  const [dependants, holder] = await Promise.all([findDependants(context, [live]), context.holderOf(id)]);
+  const [reason, holder] = await Promise.all([findRecreationOwnerVeto(context, live), context.holderOf(id)]);
   const start = 'It cannot be changed in place, and recreate is not enough:';
   if (holder.state === 'found')
     return `${start} the set of this name in the namespace ${holder.namespace} also applies it.`;
   if (holder.state === 'failed')
     return `${start} the sets of this name cannot be listed: ${describeFailure(holder.failure)}`;
-  const reason = reasonToRefuse(dependants.get(key), context.options);
   return reason && `${start} ${reason}.`;
 }

@@ -6,10 +6,12 @@ import { isFailedRead, objectIfFound, type ReadResult, readMany } from '../../ku
 import { isUnserved } from '../../kube/unserved.ts';
 import { awaitsOperator, finalizersOf } from '../../model/finalizers.ts';
 import { hookOf } from '../../model/hook.ts';
+import { listNames } from '../../model/name-list.ts';
 import { CRD, definitionKey, groupOf, type KubeObject, keyOf, typeOf } from '../../model/object.ts';
 import { isCustomGroup, isFoundation } from '../../model/order.ts';
 import { whyProtected } from '../../model/policy/protection.ts';
 import { keepMarkOf } from '../../model/policy/rules.ts';
+import { ownersOf } from '../../model/references.ts';
 import { addressOf, type PlanContext } from '../context.ts';
 import { contextForHook } from '../former-sets.ts';
 import { explainRefusal, findDeferral } from '../object/refusal.ts';
@@ -113,6 +115,19 @@ function withEarlierKeeps({ options: { keptEarlier = [] } }: PlanContext, remova
   });
 }
 
+/** The set does not delete a released object. The garbage collector still does, if all of its owners go. */
+function withCollectionNotes(removals: readonly Removal[]): Removal[] {
+  const deleted = new Set(removals.flatMap(({ action, live }) => (action === 'delete' && live?.metadata.uid) || []));
+  return removals.map((removal) => {
+    const { plan, live } = removal;
+    const owners = live && plan?.action === 'keep' ? ownersOf(live) : [];
+    if (!plan || owners.length === 0 || !owners.every(({ uid }) => deleted.has(uid))) return removal;
+    const names = listNames(owners.map(({ kind, name }) => `${kind} ${name}`));
+    const note = `It is deleted all the same: it belongs to ${names}, which this run deletes, and Kubernetes deletes it too.`;
+    return { ...removal, plan: { ...plan, notes: [note] } };
+  });
+}
+
 /** Decides what becomes of `leaving`, the inventory's entries that a complete render no longer has. */
 export async function planRemovals(
   context: PlanContext,
@@ -152,7 +167,7 @@ export async function planRemovals(
     isForPlan: true,
     note: (sentence: string) => notes.add(sentence),
   };
-  const guarded = await applyGuards(search, new Set(leaving));
+  const guarded = withCollectionNotes(await applyGuards(search, new Set(leaving)));
   const removals = await Promise.all(
     guarded.map(async (removal) => {
       const checked = await dryRunDeletion(context, await nameResources(context, removal));

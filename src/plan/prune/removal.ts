@@ -128,6 +128,11 @@ export function remains({ action, plan, live }: Removal): boolean {
   return action !== 'delete' && (plan ?? live) !== undefined;
 }
 
+/** Whether later runs go on protecting the object. A marked one is released, and remembered. */
+export function isStillProtected(removal: Removal): boolean {
+  return remains(removal) && (removal.action === 'stay' || removal.isRemembered === true);
+}
+
 /** Whether a later run could still delete the object, or must see it go. A destroyed set keeps its inventory for that. */
 export function keepsInventory({ action, plan, isRemembered }: Removal): boolean {
   return action === 'stay' ? plan !== undefined : action === 'delete' && isRemembered === true;

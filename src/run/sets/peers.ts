@@ -80,11 +80,15 @@ export function peersFinder(request: PeersRequest): (set: string) => Peers {
     const [others, whole] = await Promise.all([Promise.all(leftOut.map(request.readLeftOut)), request.readWhole()]);
     // These come first, so that an object which is in two sets is listed under the one that is left out.
     const all = [...others, ...whole];
+    const objects = indexObjects(all, discovery).byKey;
     return {
       all,
       others,
       broken: all.filter(isBroken).map(({ settings }) => settings.name),
-      objects: indexObjects(all, discovery).byKey,
+      objects,
+      leaving: all.flatMap(({ settings, entries }) =>
+        [...entries].flatMap(([key, entry]) => (objects.has(key) ? [] : { set: settings.name, settings, entry })),
+      ),
       recorded: all
         .filter(({ settings }) => !settings.destroy)
         .flatMap(({ settings, entries }) => [...entries.values()].map((entry) => ({ set: settings.name, entry }))),
@@ -142,6 +146,7 @@ export function peersFinder(request: PeersRequest): (set: string) => Peers {
         return first === undefined ? ok(objects) : err(first);
       }),
       readRecorded: async () => (await readFile()).recorded,
+      readLeaving: async () => (await readFile()).leaving,
       comesFirst,
       async findHiddenClaim(id, datesFromInstall) {
         const { all } = await readFile();

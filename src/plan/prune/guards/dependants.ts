@@ -9,6 +9,7 @@ import { ownersOf } from '../../../model/references.ts';
 import type { Veto } from '../removal.ts';
 import { type Causes, ownerTracer, type UnreadOwner } from './owners.ts';
 import { readSharedList, type SharedReader } from './shared-reads.ts';
+import type { Survivors } from './survivors.ts';
 
 /* The guard against the garbage collector, which deletes an object once all of its owners are gone. */
 
@@ -24,8 +25,8 @@ const CLUSTER_SCOPED: readonly Resource[] = [
 
 export interface DependantSearch extends SharedReader {
   readonly deletionPolicy: DeletionPolicy;
-  /** Objects of the set that stay, of whatever kind. */
-  readonly staying?: readonly KubeObject[];
+  /** The objects that stay, of whatever kind. */
+  readonly survivors: Survivors;
   /** Tells which of these Secrets and ConfigMaps something still names. Without it, only their marks count. */
   readonly findUsers?: (owned: readonly KubeObject[]) => Promise<ReadonlyMap<string, Veto>>;
 }
@@ -72,7 +73,7 @@ export async function findDependants(
   search: DependantSearch,
   toDelete: readonly KubeObject[],
 ): Promise<Map<string, Veto>> {
-  const { deletionPolicy, staying = [] } = search;
+  const { deletionPolicy, survivors } = search;
   const vetoes = new Map<string, Veto>();
   const addVeto = (candidate: KubeObject, veto: Veto): void => {
     const key = keyOf(identityOf(candidate));
@@ -151,9 +152,14 @@ export async function findDependants(
     ...[...byNamespace].flatMap(([namespace, candidates]) =>
       [CLAIMS, ...(namespace ? [] : CLUSTER_SCOPED)].map((resource) => checkKind(resource, namespace, candidates)),
     ),
-    ...staying
+    ...survivors.objects
       .filter((object) => ownersOf(object).length > 0 && possibleOwners(object).length > 0)
       .map((object) => check(object, 'which stays', possibleOwners(object))),
   ]);
+  const { unread } = survivors;
+  if (unread) {
+    for (const candidate of toDelete)
+      addVeto(candidate, { type: 'unknown', what: 'the objects that it may own', read: unread });
+  }
   return vetoes;
 }

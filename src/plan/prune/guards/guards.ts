@@ -1,15 +1,17 @@
 import { describeFailure } from '../../../kube/http/reply.ts';
-import { isFailedRead, objectIfFound } from '../../../kube/read.ts';
+import { isFailedRead } from '../../../kube/read.ts';
 import { type Identity, keyOf } from '../../../model/object.ts';
 import { isCustomGroup } from '../../../model/order.ts';
 import { canBeNamedByPod, ownersOf } from '../../../model/references.ts';
 import type { PlanContext } from '../../context.ts';
-import { kept, type PruneAction, type Removal, remains, type Veto, withPruneAction } from '../removal.ts';
+import { isStillProtected, kept, type PruneAction, type Removal, type Veto, withPruneAction } from '../removal.ts';
 import { findContents, findSetsInside } from './containers.ts';
 import { findDependants, listClaims } from './dependants.ts';
 import { findSurvivingUsers, findUsers, type GuardContext } from './in-use.ts';
+import { findKeptByOthers } from './kept-elsewhere.ts';
 import { findOperators, findUnfinishedDeletions } from './operators.ts';
 import { listRunning } from './running.ts';
+import { joinSurvivors, readFileSurvivors, readOwnSurvivors } from './survivors.ts';
 
 type Vetoes = ReadonlyMap<string, Veto>;
 
@@ -52,23 +54,17 @@ async function findHolders({ context, note }: GuardContext, candidates: readonly
   return vetoes;
 }
 
-/** A marked object is released, and must outlive its owner all the same. */
-function isStillProtected(removal: Removal): boolean {
-  return remains(removal) && (removal.action === 'stay' || removal.isRemembered === true);
-}
-
 async function findOwned(search: GuardContext, candidates: readonly Removal[]): Promise<Vetoes> {
   const { context, removals, isForPlan } = search;
   const doomed = candidates.flatMap(({ live }) => live ?? []);
   if (doomed.length === 0) return new Map();
-  const members = [...context.targets.values()].filter(({ rules }) => !rules.hook);
-  const seen = await Promise.all(members.map((target) => context.seen(target)));
-  const staying = [
-    ...seen.flatMap((result) => objectIfFound(result) ?? []),
-    ...removals.filter(isStillProtected).flatMap(({ live }) => live ?? []),
-  ];
+  const reader = { ...context, isForPlan };
+  const leaving = new Set(removals.map(({ entry }) => keyOf(entry.id)));
+  const rendered = await Promise.all([readOwnSurvivors(reader, doomed, leaving), readFileSurvivors(context, doomed)]);
+  const protectedObjects = removals.filter(isStillProtected).flatMap(({ live }) => live ?? []);
+  const survivors = joinSurvivors([...rendered, { objects: protectedObjects }]);
   return findDependants(
-    { ...context, isForPlan, staying, findUsers: (owned) => findSurvivingUsers(search, owned, doomed) },
+    { ...reader, survivors, findUsers: (owned) => findSurvivingUsers(search, owned, doomed) },
     doomed,
   );
 }
@@ -118,6 +114,7 @@ export async function applyGuards(search: GuardContext, chosen: ReadonlySet<Remo
   applyVetoes(findOperators(context, removals, chosenFor('delete')));
   applyVetoes(await findUsers({ ...search, removals }, chosenFor('delete')), { inUse: true });
   applyVetoes(await findContents(context, removals, chosenFor('delete')));
+  applyVetoes(await findKeptByOthers(context, chosenFor('delete')));
 
   const deletions = new Set(chosenFor('delete').map(({ entry }) => entry));
   const justKept = deletionsAtFirst.filter(({ entry }) => !deletions.has(entry));

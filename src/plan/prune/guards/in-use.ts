@@ -1,6 +1,7 @@
 import { phaseOf } from '../../../model/hook.ts';
 import { type Identity, identityOf, type KubeObject, keyOf, nameOf } from '../../../model/object.ts';
 import {
+  accountOfToken,
   canBeNamed,
   canBeNamedByPod,
   canName,
@@ -9,7 +10,7 @@ import {
 } from '../../../model/references.ts';
 import type { PlanContext } from '../../context.ts';
 import type { Target } from '../../target.ts';
-import { type Removal, remains, type Veto } from '../removal.ts';
+import { isStillProtected, type Removal, remains, type Veto } from '../removal.ts';
 import { isWithinReach, readUsersInOtherSets } from './other-sets.ts';
 import { type Causes, ownerTracer } from './owners.ts';
 import { readRunning } from './running.ts';
@@ -40,7 +41,7 @@ async function readStates(context: PlanContext, target: Target): Promise<KubeObj
 
 /** The set's own objects that may name one in `namespaces`. */
 async function readSetUsers({ context, removals }: GuardContext, namespaces: ReadonlySet<string>): Promise<User[]> {
-  const targets = [...context.rendered.values()].filter(({ id }) => canName(id));
+  const targets = [...context.rendered.values()].filter(({ id, body }) => canName(id) || accountOfToken(body));
   const states = Promise.all(targets.map((target) => readStates(context, target)));
 
   // For an object that this run does not write, the live state counts, and not the manifest.
@@ -54,7 +55,8 @@ async function readSetUsers({ context, removals }: GuardContext, namespaces: Rea
   const unread = unwritten.filter(({ live }) => !live).map(({ entry }) => entry);
   const [written, read] = await Promise.all([states, readLiveUsers(context, unread)]);
   const others = unwritten.flatMap(({ entry, live }) => (live ? foundUser(live) : (read.get(entry) ?? [])));
-  return [...written.flat().map(foundUser), ...others];
+  const tokens = removals.filter(isStillProtected).flatMap(({ live }) => (live && accountOfToken(live) ? live : []));
+  return [...[...written.flat(), ...tokens].map(foundUser), ...others];
 }
 
 /** An object that may be named. */

@@ -29,6 +29,19 @@ export function ownerTracer(
   const resourceOf = ({ apiVersion, kind }: OwnerReference): Resource | undefined =>
     discovery.serving({ group: groupOf(apiVersion), kind })[0];
 
+  const byUid = new Map(toDelete.map((object) => [object.metadata.uid, object]));
+
+  /** The keys of those in `toDelete` whose deletion would take this one with it, even if it were kept. */
+  function ownersAbove(uid: string): string[] {
+    const found = new Set([uid]);
+    for (const next of found) {
+      const object = byUid.get(next);
+      const owners = object ? ownersOf(object) : [];
+      if (owners.every((owner) => byUid.has(owner.uid))) for (const owner of owners) found.add(owner.uid);
+    }
+    return [...found].slice(1).flatMap((each) => keyByUid.get(each) ?? []);
+  }
+
   const readOwner = memoize(
     async (owner: OwnerReference, namespace: string): Promise<ReadResult> => {
       const resource = resourceOf(owner);
@@ -47,7 +60,7 @@ export function ownerTracer(
     const resource = resourceOf(owner);
     // Deleting a CRD deletes every resource of its kind.
     const key = keyByUid.get(owner.uid) ?? definitionKey(group, resource?.plural ?? '');
-    if (deletedKeys.has(key)) return { keys: [key], unread: [] };
+    if (deletedKeys.has(key)) return { keys: [key, ...ownersAbove(owner.uid)], unread: [] };
     // The garbage collector leaves an object alone if it cannot look its owner up.
     if (visited.includes(owner.uid) || (!resource && !discovery.isUnavailable(group))) return undefined;
     const seen = await readOwner(owner, namespace);

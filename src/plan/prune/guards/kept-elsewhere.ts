@@ -1,0 +1,68 @@
+import memoize from 'memoize';
+import type { Discovery } from '../../../kube/discovery.ts';
+import { isFailedRead, readMany } from '../../../kube/read.ts';
+import { managerOf } from '../../../model/fields/ownership.ts';
+import { definitionKey, type KubeObject, keyOf, nameOf, namespaceKey } from '../../../model/object.ts';
+import { isFoundation } from '../../../model/order.ts';
+import { addressOf, type PlanContext } from '../../context.ts';
+import type { LeavingObject } from '../../peers.ts';
+import { pruneActionFor, type Removal, type Veto } from '../removal.ts';
+
+/* Another set of the file may keep an object that it no longer renders, such as a volume claim. */
+
+/** By the key of the Namespace and of the CRD that hold them. */
+const groupByContainer = memoize(
+  (leaving: readonly LeavingObject[], discovery: Discovery) => {
+    const held = leaving.flatMap((object) => {
+      const { id } = object.entry;
+      const containers = [namespaceKey(id.namespace), definitionKey(id.group, discovery.serving(id)[0]?.plural ?? '')];
+      return containers.map((container) => ({ container, object }));
+    });
+    return Map.groupBy(held, ({ container }) => container);
+  },
+  { cache: new WeakMap() },
+);
+
+/** That set's own plan may be waiting for this one, so its answer is worked out from the object. */
+function isKeptBySet({ set, settings, entry }: LeavingObject, live: KubeObject): boolean {
+  if (live.metadata.deletionTimestamp) return false;
+  const policy = { managers: [managerOf(set)], allowDelete: settings.allowDelete };
+  return !settings.prune || pruneActionFor(entry, live, policy).action !== 'delete';
+}
+
+async function findKeptInside(context: PlanContext, objects: readonly LeavingObject[]): Promise<Veto | undefined> {
+  const served = objects.flatMap((object) => {
+    const address = addressOf(object.entry, context.discovery);
+    return address ? [{ object, address }] : [];
+  });
+  const addresses = served.map(({ address }) => address);
+  const reads = readMany(context.cluster, addresses, 'whole');
+  await Promise.all(reads.values());
+  for (const { object, address } of served) {
+    const read = await reads.get(address);
+    const name = `${nameOf(object.entry.id)} of the set "${object.set}"`;
+    if (read && isFailedRead(read)) return { type: 'unknown', what: `${name}, which it holds`, read };
+    if (read?.object && isKeptBySet(object, read.object))
+      return { type: 'needed', why: `it holds ${name}, which stays` };
+  }
+  return undefined;
+}
+
+/** The guard for a Namespace or a CRD that holds what another set of the file keeps. */
+export async function findKeptByOthers(
+  context: PlanContext,
+  candidates: readonly Removal[],
+): Promise<Map<string, Veto>> {
+  const vetoes = new Map<string, Veto>();
+  const keys = candidates.filter(({ entry }) => isFoundation(entry.id)).map(({ entry }) => keyOf(entry.id));
+  if (keys.length === 0) return vetoes;
+  const byContainer = groupByContainer(await context.peers.readLeaving(), context.discovery);
+  const check = async (key: string): Promise<void> => {
+    const inside = (byContainer.get(key) ?? []).map(({ object }) => object);
+    const ofOthers = inside.filter(({ entry }) => !context.entries.has(keyOf(entry.id)));
+    const veto = await findKeptInside(context, ofOthers);
+    if (veto) vetoes.set(key, veto);
+  };
+  await Promise.all(keys.map(check));
+  return vetoes;
+}

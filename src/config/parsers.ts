@@ -65,7 +65,7 @@ export function list<T>(
 }
 
 /** A value that fills one line of `base64` or `openssl base64`. One that is all hex is a key or a digest. */
-const FULL_BASE64_LINE = /(?<![a-z\d+/])(?![\da-f]+$)(?:[a-z\d+/]{64}|[a-z\d+/]{76})$/i;
+const FULL_BASE64_LINE = /(?<![\w+/.-])(?![\da-f]+$)(?:[a-z\d+/]{64}|[a-z\d+/]{76})$/i;
 
 /** Such as `LICENSE=`, which an unset GitHub secret gives. */
 const EMPTY_PAIR = /^(?:[A-Z]{7,}|[a-z]{7,})=$/;
@@ -83,7 +83,7 @@ export function findWrappedLine(entries: readonly { text: string; index: number 
 }
 
 export const UNWRAP = 'Put the value on one line, as "base64 -w0" does. If that line is a pair of its own, move it.';
-const ONE_LINE = 'Pass a value of several lines as base64.';
+const ONE_LINE = ' Pass a value of several lines as base64.';
 
 /** One `name=value` a line. */
 export function pairs<T>(...args: Parameters<typeof list<T>>): InputParser<readonly T[]> {
@@ -91,8 +91,10 @@ export function pairs<T>(...args: Parameters<typeof list<T>>): InputParser<reado
   return {
     ...parser,
     read(text, onError): readonly T[] | undefined {
-      const wrapped = findWrappedLine(listEntriesOf(text, parser.secret));
-      if (wrapped === undefined) return parser.read(text, (message) => onError(`${message} ${ONE_LINE}`));
+      const entries = listEntriesOf(text, parser.secret);
+      const wrapped = findWrappedLine(entries);
+      const advice = entries.slice(1).some((entry) => !entry.text.includes('=')) ? ONE_LINE : '';
+      if (wrapped === undefined) return parser.read(text, (message) => onError(message + advice));
       onError(`has base64 that is wrapped onto line ${wrapped + 1}. ${UNWRAP}`);
       return undefined;
     },

@@ -27,7 +27,7 @@ const HOST_LABEL = /^[a-z\d]([a-z\d-]*[a-z\d])?$/i;
 const PATH_PART = /^[a-z\d]+(([._]|__|-+)[a-z\d]+)*$/;
 const TAG = /^\w[\w.-]{0,127}$/;
 /** Such a name would be an official image of Docker Hub, which has none like these. */
-const LIKE_A_TAG = /^(?:v?\d+(?:[.-][\w.-]+)?|[a-f\d]{7,40}|latest)$/;
+const LIKE_A_TAG = /^(?:v?\d+(?:\.[\w.-]+)?|(?:sha-)?[a-f\d]{7,40}|latest)$/;
 const DIGEST = /^(sha256:[a-f\d]{64}|sha384:[a-f\d]{96}|sha512:[a-f\d]{128})$/;
 
 /** The first part of a name is a registry only if it could not be a user of Docker Hub. */
@@ -50,6 +50,12 @@ export function splitImage(text: string): ImageReference {
   const name = colon < 0 ? tagged : tagged.slice(0, colon);
   const { registry, path } = locate(name);
   return { name, repository: `${registry}/${path}`, version: text.slice(name.length) };
+}
+
+/** Whether two repositories differ in nothing but their registry, as a mirror's does. */
+export function isSamePath(a: string, b: string): boolean {
+  const pathOf = (repository: string): string => locate(repository).path.replace(/^library\//, '');
+  return pathOf(a) === pathOf(b);
 }
 
 function isRegistry(registry: string): boolean {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, matchesGlob, resolve } from 'node:path';
+import { basename, dirname, join, matchesGlob, resolve } from 'node:path';
 import { displayPath } from './files/file.ts';
 import type { RenderRequest } from './request.ts';
 import type { Input } from './sources.ts';
@@ -23,12 +23,16 @@ export function missedExclusionWarnings(
   if (absent.length === 0) return [];
   const files = inputs.filter(({ type }) => !type).map((input) => input.path);
   const byName = new Map(files.map((file) => [looseNameOf(file), file]));
+  const byPath = new Map(files.map((file) => [join(dirname(file), looseNameOf(file)), file]));
+  const findMeant = (pattern: string): string | undefined => {
+    const isBare = !pattern.includes('/');
+    if (pattern.includes('*')) return isBare ? files.find((file) => matchesGlob(basename(file), pattern)) : undefined;
+    const name = looseNameOf(pattern);
+    return isBare ? byName.get(name) : byPath.get(resolve(cwd, dirname(pattern), name));
+  };
   return absent.flatMap((pattern) => {
-    const isBareGlob = pattern.includes('*') && !pattern.includes('/');
-    const meant = isBareGlob
-      ? files.find((file) => matchesGlob(basename(file), pattern))
-      : !pattern.includes('*') && byName.get(looseNameOf(pattern));
+    const meant = findMeant(pattern);
     if (!meant) return [];
-    return `\`!${pattern}\` in \`path\` does not exclude ${displayPath(cwd, meant)}. Write its whole path from the working directory, or start the line with \`!**/\`.`;
+    return `\`!${pattern}\` in \`path\` does not exclude ${displayPath(cwd, meant)}. If it should, write that path.`;
   });
 }

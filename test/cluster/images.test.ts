@@ -166,6 +166,15 @@ test('a bare repository keeps the tag that runs from another registry', async ()
   expect(await liveImages(set, web, worker)).toEqual(['app:5', 'app:hot']);
 });
 
+test("a bare repository does not take a fork's tag", async () => {
+  const set = await newSet();
+  await set.deploy([web]);
+  const [written] = await liveImages(set, web);
+  await set.deploy(undefined, images('app=ghcr.io/acme/app:abc1234'));
+  await set.deploy(undefined, images('app'));
+  expect(await liveImages(set, web)).toEqual([written]);
+});
+
 test('a placeholder in a tag that `images` replaces need not be declared', async () => {
   const set = await newSet({ vars: 'REGISTRY=example.com' });
   const manifest = deployment('web', { container: { image: `\${REGISTRY}/app:\${TAG}` } });

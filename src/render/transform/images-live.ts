@@ -2,7 +2,7 @@ import { describeFailure } from '../../kube/http/reply.ts';
 import { isFailedRead } from '../../kube/read.ts';
 import { containersOf } from '../../model/containers.ts';
 import { hookOf } from '../../model/hook.ts';
-import { type ImageRecord, parseImage, splitImage } from '../../model/image.ts';
+import { type ImageRecord, isSamePath, parseImage, splitImage } from '../../model/image.ts';
 import { listNames } from '../../model/name-list.ts';
 import { type Fault, identityOf, type Manifest, nameOf } from '../../model/object.ts';
 import type { Deployed } from '../request.ts';
@@ -50,10 +50,12 @@ async function readLiveImages(manifests: readonly Manifest[], deployed: Deployed
   return { images, faults };
 }
 
-/** It is of one of the line's repositories, or an earlier line put it in the place of the manifest's. */
+/** It is of one of the line's repositories, or of a mirror that an earlier line named. A fork has tags of its own. */
 function suits({ image, from }: Candidate, match: ContainerMatch): boolean {
   const repositories = [match.rule?.to.repository, match.rule?.from.repository];
-  return from === match.image.repository || repositories.includes(splitImage(image).repository);
+  const { repository } = splitImage(image);
+  const isMirror = from === match.image.repository && isSamePath(from, repository);
+  return isMirror || repositories.includes(repository);
 }
 
 /** The suitable candidate that most containers have. In a tie, the first. */

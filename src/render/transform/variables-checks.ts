@@ -61,16 +61,26 @@ export function unfilledSecretWarnings({ object, source }: Manifest, declared: R
   );
 }
 
-/** How a `.env`, properties or INI file starts: with a pair, a comment or a section. A connection string has `;`. */
-const FIRST_LINE_OF_FILE = /^(?:(?:export )?[A-Za-z_][\w.]*=[^=;][^;]*|#+ .*|\[[\w.-]+\])$/;
+/** Hardly any random password starts like this. Base64 has `=` only at its end. */
+const ENV_PAIR = /^(?:export )?[A-Z]{2}[A-Z\d_]{2,}=[^=]/;
+/** As in a connection string or an LDAP name. */
+const FURTHER_PAIR = /[;,& ] ?\w+=/;
+const COMMENT_OR_SECTION = /^(?:#+ .*|\[[\w.-]+\])$/;
+
+function startsFile(value: string): boolean {
+  const isOnePair = ENV_PAIR.test(value) && !FURTHER_PAIR.test(value.slice(value.indexOf('=')));
+  return isOnePair || COMMENT_OR_SECTION.test(value);
+}
 
 /** The further lines of such a file read as secrets of their own, which nothing uses. Masking would hide the loss. */
 export function cutSecretFaults(secrets: readonly Variable[], usedNames: ReadonlySet<string>): Fault[] {
   return secrets.flatMap(({ name, value }, index) => {
     const next = secrets[index + 1];
-    if (!next || !usedNames.has(name) || usedNames.has(next.name) || !FIRST_LINE_OF_FILE.test(value)) return [];
+    if (!next || !usedNames.has(name) || usedNames.has(next.name)) return [];
+    // Whole values of this form then pass as the last lines, however many there are.
+    if (!startsFile(value) || startsFile(next.value)) return [];
     return {
-      message: `\`${name}\` in \`secrets\` looks like the first line of a file, and nothing uses the line after it. Pass a value of several lines as base64. If this value is whole, move it to the last line.`,
+      message: `\`${name}\` in \`secrets\` looks like the first line of a file, and this set does not use the line after it. Pass a value of several lines as base64. If this value is whole, move it to the last line.`,
     };
   });
 }

@@ -12,6 +12,8 @@ export interface TextPlace {
   readonly path: FieldSteps;
   /** Names the place in a message. It is called only if there is one. */
   describe(): string;
+  /** Why this text cannot take a variable's value. The reason continues a sentence. */
+  valueProblem?(value: string, isSecret: boolean): string | undefined;
   readonly source?: Source;
   /** An image or a name, in which a placeholder must not be left. */
   readonly mustBeFilled?: boolean;
@@ -106,6 +108,8 @@ export class Filler {
         return fallback === undefined ? `${escaped}\${${hash}${name}${fillPart(operator)}}` : fillPart(fallback);
       }
 
+      const problem = place.valueProblem?.(value, this.#secretNames.has(name));
+      if (problem) this.refuse(place, problem);
       if (value === '' && this.#secretNames.has(name) && defaultIn(operator) === undefined)
         this.#warn(
           name,

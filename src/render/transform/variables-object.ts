@@ -23,7 +23,7 @@ export interface FillOptions {
 }
 
 const BASE64 = /^[A-Za-z\d+/\r\n]*={0,2}\s*$/;
-const ASCII = /\p{ASCII}+/gu;
+const NOT_ASCII = /\P{ASCII}/u;
 const NOT_TEXT = /[^\t\n\f\r -\xff]/;
 /** Maps whose keys are the user's, so that `image` or `name` means nothing there. */
 const FREE_MAP = /^(?:data|stringData|binaryData|labels|annotations|matchLabels|selector|parameters)$/;
@@ -57,10 +57,10 @@ export function fillObject(object: KubeObject, filler: Filler, options: FillOpti
     mustBeFilled: isImageOrName(object, path),
     describe: () => `\`${printPath(path) || '.'}\` of ${object.kind} ${object.metadata.name}`,
   });
-  const fillText = (text: string, path: FieldSteps): string => {
+  const fillText = (text: string, path: FieldSteps, valueProblem?: TextPlace['valueProblem']): string => {
     if (!text.includes('$')) return text;
-    const place =
-      isContainerImage(path) && isReplaced(text) ? { ...placeAt(path), mustBeFilled: false } : placeAt(path);
+    const place = { ...placeAt(path), valueProblem };
+    if (isContainerImage(path) && isReplaced(text)) place.mustBeFilled = false;
     return withoutFilledMarks(isEnabled ? filler.fill(text, place) : text);
   };
 
@@ -69,9 +69,14 @@ export function fillObject(object: KubeObject, filler: Filler, options: FillOpti
     const bytes = Buffer.from(encoded, 'base64');
     const text = bytes.toString('latin1');
     if (!bytes.includes('${') || isUtf8(bytes) || NOT_TEXT.test(text)) return encoded;
-    const filled = fillText(text, path);
-    if (filled.replace(ASCII, '') !== text.replace(ASCII, ''))
-      filler.refuse(placeAt(path), 'is not UTF-8, and gets a value that is not ASCII. Save its file as UTF-8.');
+    const filled = fillText(text, path, (value, isSecret) => {
+      // Base64 mixes a value's ends with its neighbours, so a mask would leave them, and all of a short value.
+      if (isSecret && isBinaryData(object, path))
+        return 'is not UTF-8, so a secret cannot be masked in it. Save its file as UTF-8, or move it to a Secret.';
+      return NOT_ASCII.test(value)
+        ? 'is not UTF-8, and gets a value that is not ASCII. Save its file as UTF-8.'
+        : undefined;
+    });
     return filled === text ? encoded : Buffer.from(filled, 'latin1').toString('base64');
   };
 

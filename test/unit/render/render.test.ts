@@ -187,6 +187,7 @@ test.each([
   ['!**/dev-only.yaml', 0],
   ['!k8s/dev-only.yaml', 0],
   ['!k8s/removed.yaml', 0],
+  ['!k8s/prod/dev-only.yaml', 0],
 ])('%s gets a warning only if it just misses a file', async (line, count) => {
   const named = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
   const { dir } = workspace({ 'k8s/app.yaml': named('app'), 'k8s/dev-only.yaml': named('dev') });

@@ -164,6 +164,10 @@ describe('mistakes', () => {
     const holder = object(kind, { [field]: { text: encoded('f\xfcr=@{N}'), binary: encoded('\0\xfc@{N}') } });
     expect((await fill(holder)).last[field]).toEqual({ text: encoded('f\xfcr=3'), binary: encoded('\0\xfc@{N}') });
     expect((await fill(holder, { N: 'ü' })).errors).toEqual([expect.stringContaining('Save its file as UTF-8')]);
+    const { errors } = await fill(holder, {}, { N: 'short' });
+    expect(errors).toEqual(kind === 'Secret' ? [] : [expect.stringContaining('cannot be masked')]);
+    const withDefault = object(kind, { [field]: { text: encoded('@{N:-M\xfcnchen}') } });
+    expect((await fill(withDefault)).last[field]).toEqual({ text: encoded('3') });
   });
 
   test.each([
@@ -172,6 +176,10 @@ describe('mistakes', () => {
     [{ FILE: 'DB_HOST=db', USED: 'a value' }, 0],
     [{ UNUSED: 'a value', FILE: 'DB_HOST=db' }, 0],
     [{ FILE: 'Server=db;Password=a', UNUSED: 'a value' }, 0],
+    [{ FILE: 'host=db', UNUSED: 'a value' }, 0],
+    [{ FILE: 'HOST=db USER=api', UNUSED: 'a value' }, 0],
+    [{ FILE: 'tR7x=9Lq!vB2#mZ', UNUSED: 'a value' }, 0],
+    [{ FILE: 'TOKEN=a', UNUSED: 'TOKEN=b' }, 0],
     [{ FILE: 'YQ==', UNUSED: 'a value' }, 0],
   ])('a file that was pasted into `secrets` is noticed: %j', async (secrets, count) => {
     const { errors } = await fill(object('Secret', { stringData: { a: '@{FILE} @{USED}' } }), {}, secrets);

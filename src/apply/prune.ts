@@ -28,10 +28,10 @@ function finish({ journal }: Execution, entry: PruneEntry): void {
 /** How long the server may take to serve a version that this run has added to a CRD. */
 const TIME_TO_SERVE = 5000;
 
-async function sendOnceServed(execution: Execution, send: () => Promise<Reply>): Promise<Reply> {
+async function sendOnceServed(execution: Execution, removal: Removal, send: () => Promise<Reply>): Promise<Reply> {
   let reply = await send();
   for await (const _ of polling(execution, TIME_TO_SERVE)) {
-    if (reply.ok || !isUnserved(reply)) break;
+    if (reply.ok || !isUnserved(reply) || execution.plan.policy.isGoneWithDefinition(removal)) break;
     reply = await send();
   }
   return reply;
@@ -49,10 +49,12 @@ async function tryRemoval(execution: Execution, entry: PruneEntry): Promise<unkn
     return cluster.write.patch(address, [...preconditionsFor(current), setOwners(others)]);
   };
   entry.record({ type: 'sending' });
-  const reply = await sendOnceServed(execution, () => sendPinned(cluster, address, live, send));
+  const reply = await sendOnceServed(execution, removalOf(entry), () => sendPinned(cluster, address, live, send));
   if (!reply.ok && !reply.uncertain) entry.record({ type: 'refused' });
-  if (!reply.ok && isUnserved(reply))
+  if (!reply.ok && isUnserved(reply)) {
+    if (plan.policy.isGoneWithDefinition(removalOf(entry))) return finish(execution, entry);
     return fail(entry, `The cluster no longer serves ${address.resource.apiVersion}, so it may still exist.`);
+  }
   if (!reply.ok && reply.status !== 404 && reply.status !== 409) return fail(entry, describeFailure(reply));
 
   const seen = reply.status === 409 ? await read(cluster, address) : undefined;

@@ -1,6 +1,7 @@
+import memoize from 'memoize';
 import { healthOf, hookHealthOf } from '../model/health/health.ts';
 import { isList } from '../model/json.ts';
-import { type KubeObject, keyOf, nameOf, namespaceKey } from '../model/object.ts';
+import { definitionKey, type KubeObject, keyOf, nameOf, namespaceKey } from '../model/object.ts';
 import { isCustomGroup, isFoundation } from '../model/order.ts';
 import { contributorTo, whyNotDeletable, whyProtected } from '../model/policy/protection.ts';
 import type { PlanContext } from './context.ts';
@@ -24,10 +25,13 @@ const findUsersAmong = userFinder(
 );
 
 /** The objects that did not exist before the apply. A rollback deletes those too. */
-async function newKeysOf({ targets, seen }: PlanContext): Promise<Set<string>> {
-  const keys = targets.values().map(async (target) => ((await seen(target)).state === 'absent' ? [target.key] : []));
-  return new Set((await Promise.all(keys)).flat());
-}
+const newKeysOf = memoize(
+  async ({ targets, seen }: PlanContext): Promise<ReadonlySet<string>> => {
+    const keys = targets.values().map(async (target) => ((await seen(target)).state === 'absent' ? [target.key] : []));
+    return new Set((await Promise.all(keys)).flat());
+  },
+  { cache: new WeakMap() },
+);
 
 async function findReasonToKeep(
   context: PlanContext,
@@ -48,7 +52,7 @@ async function findReasonToKeep(
   if (user) return `${nameOf(user.id)} could not be undone, and needs it`;
   if (!isCustomGroup(id.group)) return undefined;
   // An operator may have given a new custom resource a claim already, or made it the owner of an older object.
-  const survivors = await readOwnSurvivors(context, [live], (await newKeysOf(context)).add(key));
+  const survivors = await readOwnSurvivors(context, [live], await newKeysOf(context));
   const veto = (await findDependants({ ...context, survivors }, [live])).get(key);
   return veto?.type === 'unknown' ? `${veto.what} cannot be read` : veto?.why;
 }
@@ -80,6 +84,8 @@ export function applyPolicyOf(context: PlanContext, healthRules: HealthRules): A
       return action === 'delete' ? { ...removal, live } : kept({ ...removal, live }, action, why);
     },
     isHandedOver: ({ entry, plan }) => plan?.movesTo !== undefined && context.peers.hasTaken(keyOf(entry.id)),
+    isGoneWithDefinition: ({ entry, address }) =>
+      context.peers.hasDeleted(definitionKey(entry.id.group, address?.resource.plural ?? '')),
     guard(removals, chosen) {
       const entries = new Set([...chosen].map(({ entry }) => entry));
       return applyGuards({ context, removals, beforeWrites: false, note: () => undefined }, entries);

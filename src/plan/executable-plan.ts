@@ -38,6 +38,8 @@ export interface ApplyPolicy {
   findReasonToKeep(target: Target, live: KubeObject, remaining: readonly Target[]): Promise<string | undefined>;
   /** The removal, by the object's new state. It can turn into a keep or a release, and never into a deletion. */
   rejudge(removal: Removal, live: KubeObject): Removal;
+  /** Whether another set of the run has deleted the CRD of an object. */
+  isGoneWithDefinition(removal: Removal): boolean;
   /** Whether the set that an object moves to has applied it by now. */
   isHandedOver(removal: Removal): boolean;
   /** Asks prune's guards again about `chosen`, and returns all of `removals` with the answers. */

@@ -381,22 +381,16 @@ test('a ServiceAccount stays while its token does, and goes together with it', a
   expect((await set.deploy([stays])).changes).toEqual({ 'ServiceAccount/ci': 'delete', 'Secret/ci': 'delete' });
 });
 
-test.each([
-  ['an object of the set', [service('web')], (set, db) => adopt(set, db, service('web')), 'Service'],
-  [
-    'a Secret in use',
-    [deployment('web', usingSecret('db'))],
-    async (set, db) => adoptSecret(await set.live(db)),
-    'Secret',
-  ],
-])('resources are not re-created while one owns %s', async (_, others, own, kind) => {
+test('a resource is not re-created while it owns an object of the set, and is in spite of a generated Secret', async () => {
   const set = await newSetWithResource({ recreate: 'Widget/*' });
   const fixed = { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'is immutable' }] };
   const crd = widgetDefinition(set.group, { size: fixed });
-  const all = (size) => [crd, ...['db', 'free'].map((name) => widget(set.group, name, { size })), ...others];
+  const resources = (size) => ['db', 'owner'].map((name) => widget(set.group, name, { size }));
+  const all = (size) => [crd, ...resources(size), service('web'), deployment('web', usingSecret('db'))];
   await set.deploy(all(1));
-  await own(set, all(1)[1]);
+  await adoptSecret(await set.live(resources(1)[0]));
+  await adopt(set, resources(1)[1], service('web'));
   const { objects } = await set.plan(all(2));
-  expect(objects['Widget/free'].action).toBe('recreate');
-  expect(objects['Widget/db'].error).toContain(`deleting it would also delete ${kind}`);
+  expect(objects['Widget/db'].action).toBe('recreate');
+  expect(objects['Widget/owner'].error).toContain('deleting it would also delete Service');
 });

@@ -13,7 +13,7 @@ import {
   widgetDefinition,
   within,
 } from '../support/manifests.ts';
-import { adoptSecret } from '../support/operator.ts';
+import { adoptSecret, clearFinalizer, holdFinalizer } from '../support/operator.ts';
 import { newFile } from '../support/sets.ts';
 
 const using = (name, settings) => deployment(name, { container: { envFrom: [{ configMapRef: { name: settings } }] } });
@@ -162,3 +162,36 @@ test('a resource stays while it owns an object that another set renders', async 
     'base Widget/db': 'delete',
   });
 });
+
+test('a marked claim keeps its Namespace after its set has ended', async () => {
+  const repo = await newFile();
+  const name = `${repo.namespace}-data`;
+  const data = within(name, annotated(claim('data'), { 'helm.sh/resource-policy': 'keep' }));
+  await repo.deploy({ base: { objects: [namespace(name)], 'allow-delete': 'Namespace' }, app: [data] });
+  await repo.destroy(undefined, { sets: '*' });
+  expect((await repo.destroy(undefined, { sets: '*' })).changes).toEqual({ [`base Namespace/${name}`]: 'keep' });
+});
+
+test.each([false, true])(
+  'an add-on goes in one change with the resources of a later set (finalizer: %s)',
+  async (isHeld) => {
+    const repo = await newFile();
+    const group = `${repo.namespace}.test`;
+    const [crd, db] = [widgetDefinition(group, {}), widget(group, 'db', {})];
+    const setsWith = (ofBase, ofApp) => ({
+      base: { objects: [configMap('base'), ...ofBase], 'allow-delete': 'CustomResourceDefinition', wait: false },
+      app: { objects: [configMap('app'), ...ofApp], needs: ['base'], wait: false },
+    });
+    await repo.deploy(setsWith([crd, deployment('operator')], [db]));
+    const live = await repo.live(db);
+    if (isHeld) await holdFinalizer(live);
+    const { changes } = await repo.deploy(setsWith([], []));
+    expect(changes).toMatchObject({
+      'base Deployment/operator': isHeld ? 'keep' : 'delete',
+      'app Widget/db': 'delete',
+    });
+    if (isHeld) await clearFinalizer(live);
+    await repo.deploy();
+    expect(await repo.live(deployment('operator'))).toBeUndefined();
+  },
+);

@@ -6,10 +6,21 @@ import type { Resource } from '../../../kube/cluster.ts';
 import type { Discovery } from '../../../kube/discovery.ts';
 import { isFailedRead } from '../../../kube/read.ts';
 import { textAt } from '../../../model/json.ts';
-import { CRD, definitionKey, type Identity, keyOf, nameOf, namespaceKey, typeOf } from '../../../model/object.ts';
+import {
+  CRD,
+  definitionKey,
+  type Identity,
+  identityOf,
+  keyOf,
+  nameOf,
+  namespaceKey,
+  typeOf,
+} from '../../../model/object.ts';
+import { keepMarkOf } from '../../../model/policy/rules.ts';
 import type { PlanContext } from '../../context.ts';
 import type { PeerObject } from '../../peers.ts';
 import { keepsInventory, type Removal, remains, type Veto } from '../removal.ts';
+import { listClaims } from './dependants.ts';
 import type { GuardContext } from './in-use.ts';
 
 const CONTAINERS = ['Namespace', CRD, 'PersistentVolume'];
@@ -104,6 +115,26 @@ export async function findSetsInside(
     }
     const other = found.sets.find((set) => !isOwnInventory(context, set) && !goesFirst(set));
     if (other) vetoes.set(keyOf(id), { type: 'needed', why: `the set "${other.name}" has its inventory in it` });
+  };
+  await Promise.all(namespaces.map(check));
+  return vetoes;
+}
+
+/** The guard for a Namespace with a marked volume claim that no inventory lists, as after the end of its set. */
+export async function findMarkedClaims(
+  { context, isForPlan }: GuardContext,
+  candidates: readonly Removal[],
+): Promise<Map<string, Veto>> {
+  const vetoes = new Map<string, Veto>();
+  const namespaces = candidates.map(({ entry }) => entry.id).filter((id) => typeOf(id) === 'Namespace');
+  const check = async (id: Identity): Promise<void> => {
+    const listed = await listClaims({ ...context, isForPlan }, id.name);
+    if (listed.state === 'failed') vetoes.set(keyOf(id), { type: 'unknown', what: 'the claims in it', read: listed });
+    if (isFailedRead(listed)) return;
+    const claim = listed.objects.find((object) => keepMarkOf(object) && !object.metadata.deletionTimestamp);
+    if (!claim) return;
+    const why = `it holds ${nameOf(identityOf(claim))}, which has the mark ${keepMarkOf(claim)}`;
+    vetoes.set(keyOf(id), { type: 'needed', why });
   };
   await Promise.all(namespaces.map(check));
   return vetoes;

@@ -5,7 +5,7 @@ import { isCustomGroup } from '../../../model/order.ts';
 import { canBeNamedByPod, ownersOf } from '../../../model/references.ts';
 import type { PlanContext } from '../../context.ts';
 import { isStillProtected, kept, type PruneAction, type Removal, type Veto, withPruneAction } from '../removal.ts';
-import { findContents, findSetsInside } from './containers.ts';
+import { findContents, findMarkedClaims, findSetsInside } from './containers.ts';
 import { findDependants, listClaims } from './dependants.ts';
 import { findSurvivingUsers, findUsers, type GuardContext } from './in-use.ts';
 import { findKeptByOthers } from './kept-elsewhere.ts';
@@ -102,16 +102,18 @@ export async function applyGuards(search: GuardContext, chosen: ReadonlySet<Remo
   const deletionsAtFirst = chosenFor('delete');
 
   applyVetoes(await findUnfinishedDeletions(context, removals, chosenFor('delete')));
-  const [holders, owned, namespaces] = await Promise.all([
+  const [holders, owned, namespaces, claims] = await Promise.all([
     // A release would take the other set's fields away too, since both have one manager.
     findHolders(search, chosenFor('delete', 'release')),
     findOwned({ ...search, removals }, chosenFor('delete')),
     findSetsInside(search, chosenFor('delete')),
+    findMarkedClaims(search, chosenFor('delete')),
   ]);
   applyVetoes(holders);
   applyVetoes(owned);
+  applyVetoes(claims);
   applyVetoes(namespaces);
-  applyVetoes(findOperators(context, removals, chosenFor('delete')));
+  applyVetoes(await findOperators({ ...search, removals }, chosenFor('delete')));
   applyVetoes(await findUsers({ ...search, removals }, chosenFor('delete')), { inUse: true });
   applyVetoes(await findContents(context, removals, chosenFor('delete')));
   applyVetoes(await findKeptByOthers(context, chosenFor('delete')));

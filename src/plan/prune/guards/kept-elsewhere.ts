@@ -1,12 +1,16 @@
 import memoize from 'memoize';
 import type { Discovery } from '../../../kube/discovery.ts';
-import { isFailedRead, readMany } from '../../../kube/read.ts';
+import { isFailedRead, objectIfFound, type ReadResult, readMany } from '../../../kube/read.ts';
 import { managerOf } from '../../../model/fields/ownership.ts';
+import { awaitsOperator } from '../../../model/finalizers.ts';
 import { definitionKey, type KubeObject, keyOf, nameOf, namespaceKey } from '../../../model/object.ts';
-import { isFoundation } from '../../../model/order.ts';
+import { isCustomGroup, isFoundation } from '../../../model/order.ts';
+import { keepMarkOf } from '../../../model/policy/rules.ts';
 import { addressOf, type PlanContext } from '../../context.ts';
 import type { LeavingObject } from '../../peers.ts';
 import { pruneActionFor, type Removal, type Veto } from '../removal.ts';
+import type { GuardContext } from './in-use.ts';
+import { shareRead } from './shared-reads.ts';
 
 /* Another set of the file may keep an object that it no longer renders, such as a volume claim. */
 
@@ -26,20 +30,39 @@ const groupByContainer = memoize(
 /** That set's own plan may be waiting for this one, so its answer is worked out from the object. */
 function isKeptBySet({ set, settings, entry }: LeavingObject, live: KubeObject): boolean {
   if (live.metadata.deletionTimestamp) return false;
+  if (!settings.prune || keepMarkOf(live)) return true;
   const policy = { managers: [managerOf(set)], allowDelete: settings.allowDelete };
-  return !settings.prune || pruneActionFor(entry, live, policy).action !== 'delete';
+  return pruneActionFor(entry, live, policy).action === 'stay';
 }
 
-async function findKeptInside(context: PlanContext, objects: readonly LeavingObject[]): Promise<Veto | undefined> {
+async function readLeavingObjects(
+  { cluster, discovery }: PlanContext,
+  objects: readonly LeavingObject[],
+): Promise<{ object: LeavingObject; read: ReadResult | undefined }[]> {
   const served = objects.flatMap((object) => {
-    const address = addressOf(object.entry, context.discovery);
+    const address = addressOf(object.entry, discovery);
     return address ? [{ object, address }] : [];
   });
   const addresses = served.map(({ address }) => address);
-  const reads = readMany(context.cluster, addresses, 'whole');
-  await Promise.all(reads.values());
-  for (const { object, address } of served) {
-    const read = await reads.get(address);
+  const reads = readMany(cluster, addresses, 'whole');
+  return Promise.all(served.map(async ({ object, address }) => ({ object, read: await reads.get(address) })));
+}
+
+/** The custom resources that have left other sets, and whose finalizers are still to be cleared when this set prunes. */
+export async function readUnfinalized({ context, beforeWrites, isForPlan }: GuardContext): Promise<LeavingObject[]> {
+  const { peers, entries } = context;
+  const all = await shareRead({ ...context, isForPlan }, 'leaving with finalizers', async () => {
+    const resources = (await peers.readLeaving()).filter(({ entry }) => isCustomGroup(entry.id.group));
+    return (await readLeavingObjects(context, resources)).flatMap(({ object, read }) => {
+      const live = objectIfFound(read);
+      return live && awaitsOperator(live) && !keepMarkOf(live) ? object : [];
+    });
+  });
+  return all.filter(({ set, entry }) => !entries.has(keyOf(entry.id)) && !(beforeWrites && peers.comesFirst(set)));
+}
+
+async function findKeptInside(context: PlanContext, objects: readonly LeavingObject[]): Promise<Veto | undefined> {
+  for (const { object, read } of await readLeavingObjects(context, objects)) {
     const name = `${nameOf(object.entry.id)} of the set "${object.set}"`;
     if (read && isFailedRead(read)) return { type: 'unknown', what: `${name}, which it holds`, read };
     if (read?.object && isKeptBySet(object, read.object))

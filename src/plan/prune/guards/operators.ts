@@ -5,6 +5,8 @@ import { definitionKey, identityOf, type KubeObject, keyOf, nameOf, typeOf } fro
 import { referencesOf } from '../../../model/references.ts';
 import type { PlanContext } from '../../context.ts';
 import type { Removal, Veto } from '../removal.ts';
+import type { GuardContext } from './in-use.ts';
+import { readUnfinalized } from './kept-elsewhere.ts';
 
 /* The guards for operators. Once its operator is gone, nothing clears the finalizers of a custom resource. */
 
@@ -37,33 +39,36 @@ function operatorOf(group: string, objects: readonly KubeObject[]): KubeObject[]
   return workloads.length > 0 ? [...workloads, ...naming(bindings, accounts)] : [];
 }
 
-/** Keeps the operator of each kept resource that has finalizers. `findUsers` then keeps what the operator refers to. */
-export function findOperators(
-  context: PlanContext,
-  removals: readonly Removal[],
-  candidates: readonly Removal[],
-): Map<string, Veto> {
+/** Keeps the operator of each remaining resource that has finalizers. `findUsers` then keeps what the operator refers to. */
+export async function findOperators(search: GuardContext, candidates: readonly Removal[]): Promise<Map<string, Veto>> {
+  const { context, removals } = search;
   const vetoes = new Map<string, Veto>();
-  const waiting = removals.filter(
+  if (!candidates.some(({ live }) => live && (isWorkload(live) || isBinding(live)))) return vetoes;
+  const own = removals.filter(
     ({ action, live, isRemembered, plan }) =>
       action === 'stay' && plan && !plan.movesTo && !isRemembered && live && awaitsOperator(live),
   );
+  const waiting = [
+    ...(await readUnfinalized(search)).map(({ entry, set }) => ({ entry, state: `is still in the set "${set}"` })),
+    ...own.map(({ entry }) => ({ entry, state: 'is kept' })),
+  ];
   if (waiting.length === 0) return vetoes;
 
   const candidateKeys = new Set(candidates.map(({ entry }) => keyOf(entry.id)));
   const rendered = [...context.rendered.values()].map(({ body }) => body);
   const leaving = removals.flatMap(({ live }) => live ?? []);
   const leavingKeys = new Set(leaving.map(keyOfObject));
-  const oneOfEachKind = new Map(waiting.map((removal) => [typeOf(removal.entry.id), removal]));
-  for (const { entry, address } of oneOfEachKind.values()) {
+  const oneOfEachKind = new Map(waiting.map((resource) => [typeOf(resource.entry.id), resource]));
+  for (const { entry, state } of oneOfEachKind.values()) {
     const { group } = entry.id;
     // The render still has an operator for it, perhaps under a new name.
     if (operatorOf(group, rendered).length > 0) continue;
     const known = operatorOf(group, [...rendered, ...leaving]);
     // If no role shows which workload it is, any that leaves along with the CRD may be the operator.
-    const isDefinitionLeaving = leavingKeys.has(definitionKey(group, address?.resource.plural ?? ''));
+    const plural = context.discovery.serving(entry.id)[0]?.plural ?? '';
+    const isDefinitionLeaving = leavingKeys.has(definitionKey(group, plural));
     const suspected = isDefinitionLeaving ? leaving.filter((object) => isWorkload(object) || isBinding(object)) : [];
-    const why = `${nameOf(entry.id)} is kept, and may need it to clear its finalizers`;
+    const why = `${nameOf(entry.id)} ${state}, and may need it to clear its finalizers`;
     for (const key of (known.length > 0 ? known : suspected).map(keyOfObject)) {
       if (candidateKeys.has(key)) vetoes.set(key, { type: 'needed', why });
     }

@@ -183,14 +183,14 @@ test.each([false, true])(
       app: { objects: [configMap('app'), ...ofApp], needs: ['base'], wait: false },
     });
     await repo.deploy(setsWith([crd, deployment('operator')], [db]));
-    const live = await repo.live(db);
-    if (isHeld) await holdFinalizer(live);
+    if (isHeld) await holdFinalizer(await repo.live(db));
     const { changes } = await repo.deploy(setsWith([], []));
     expect(changes).toMatchObject({
       'base Deployment/operator': isHeld ? 'keep' : 'delete',
+      [`base CustomResourceDefinition/widgets.${group}`]: isHeld ? 'keep' : 'delete',
       'app Widget/db': 'delete',
     });
-    if (isHeld) await clearFinalizer(live);
+    if (isHeld) await clearFinalizer(await repo.live(db));
     await repo.deploy();
     expect(await repo.live(deployment('operator'))).toBeUndefined();
   },

@@ -116,7 +116,7 @@ export async function applyGuards(search: GuardContext, chosen: ReadonlySet<Remo
   applyVetoes(await findOperators({ ...search, removals }, chosenFor('delete')));
   applyVetoes(await findUsers({ ...search, removals }, chosenFor('delete')), { inUse: true });
   applyVetoes(await findContents(context, removals, chosenFor('delete')));
-  applyVetoes(await findKeptByOthers(context, chosenFor('delete')));
+  applyVetoes(await findKeptByOthers(search, chosenFor('delete')));
 
   const deletions = new Set(chosenFor('delete').map(({ entry }) => entry));
   const justKept = deletionsAtFirst.filter(({ entry }) => !deletions.has(entry));

@@ -29,7 +29,6 @@ const groupByContainer = memoize(
 
 /** That set's own plan may be waiting for this one, so its answer is worked out from the object. */
 function isKeptBySet({ set, settings, entry }: LeavingObject, live: KubeObject): boolean {
-  if (live.metadata.deletionTimestamp) return false;
   if (!settings.prune || keepMarkOf(live)) return true;
   const policy = { managers: [managerOf(set)], allowDelete: settings.allowDelete };
   return pruneActionFor(entry, live, policy).action === 'stay';
@@ -48,8 +47,13 @@ async function readLeavingObjects(
   return Promise.all(served.map(async ({ object, address }) => ({ object, read: await reads.get(address) })));
 }
 
+function goesFirst({ context, beforeWrites }: GuardContext, { set }: LeavingObject): boolean {
+  return beforeWrites && context.peers.comesFirst(set);
+}
+
 /** The custom resources that have left other sets, and whose finalizers are still to be cleared when this set prunes. */
-export async function readUnfinalized({ context, beforeWrites, isForPlan }: GuardContext): Promise<LeavingObject[]> {
+export async function readUnfinalized(search: GuardContext): Promise<LeavingObject[]> {
+  const { context, isForPlan } = search;
   const { peers, entries } = context;
   const all = await shareRead({ ...context, isForPlan }, 'leaving with finalizers', async () => {
     const resources = (await peers.readLeaving()).filter(({ entry }) => isCustomGroup(entry.id.group));
@@ -58,24 +62,31 @@ export async function readUnfinalized({ context, beforeWrites, isForPlan }: Guar
       return live && awaitsOperator(live) && !keepMarkOf(live) ? object : [];
     });
   });
-  return all.filter(({ set, entry }) => !entries.has(keyOf(entry.id)) && !(beforeWrites && peers.comesFirst(set)));
+  return all.filter((object) => !entries.has(keyOf(object.entry.id)) && !goesFirst(search, object));
 }
 
-async function findKeptInside(context: PlanContext, objects: readonly LeavingObject[]): Promise<Veto | undefined> {
-  for (const { object, read } of await readLeavingObjects(context, objects)) {
+async function findKeptInside(search: GuardContext, objects: readonly LeavingObject[]): Promise<Veto | undefined> {
+  let later: string | undefined;
+  for (const { object, read } of await readLeavingObjects(search.context, objects)) {
     const name = `${nameOf(object.entry.id)} of the set "${object.set}"`;
     if (read && isFailedRead(read)) return { type: 'unknown', what: `${name}, which it holds`, read };
-    if (read?.object && isKeptBySet(object, read.object))
-      return { type: 'needed', why: `it holds ${name}, which stays` };
+    if (!read?.object || read.object.metadata.deletionTimestamp) continue;
+    if (isKeptBySet(object, read.object)) return { type: 'needed', why: `it holds ${name}, which stays` };
+    if (!goesFirst(search, object)) later ??= name;
   }
-  return undefined;
+  // What it holds may be the resource, or the operator that must clear the resource's finalizers.
+  const [resource] = later ? await readUnfinalized(search) : [];
+  if (!resource) return undefined;
+  const why = `it holds ${later}, and the set "${resource.set}" has yet to delete a resource with finalizers`;
+  return { type: 'needed', why };
 }
 
 /** The guard for a Namespace or a CRD that holds what another set of the file keeps. */
 export async function findKeptByOthers(
-  context: PlanContext,
+  search: GuardContext,
   candidates: readonly Removal[],
 ): Promise<Map<string, Veto>> {
+  const { context } = search;
   const vetoes = new Map<string, Veto>();
   const keys = candidates.filter(({ entry }) => isFoundation(entry.id)).map(({ entry }) => keyOf(entry.id));
   if (keys.length === 0) return vetoes;
@@ -83,7 +94,7 @@ export async function findKeptByOthers(
   const check = async (key: string): Promise<void> => {
     const inside = (byContainer.get(key) ?? []).map(({ object }) => object);
     const ofOthers = inside.filter(({ entry }) => !context.entries.has(keyOf(entry.id)));
-    const veto = await findKeptInside(context, ofOthers);
+    const veto = await findKeptInside(search, ofOthers);
     if (veto) vetoes.set(key, veto);
   };
   await Promise.all(keys.map(check));

@@ -1,8 +1,8 @@
 var __defProp=Object.defineProperty;var __getOwnPropDesc=Object.getOwnPropertyDescriptor;var __getOwnPropNames=Object.getOwnPropertyNames;var __hasOwnProp=Object.prototype.hasOwnProperty;var __export=(target,all)=>{for(var name in all)__defProp(target,name,{get:all[name],enumerable:!0})},__copyProps=(to,from,except,desc)=>{if(from&&typeof from=="object"||typeof from=="function")for(let key of __getOwnPropNames(
-from))!__hasOwnProp.call(to,key)&&key!==except&&__defProp(to,key,{get:()=>from[key],enumerable:!(desc=__getOwnPropDesc(from,key))||desc.enumerable});return to};var __toCommonJS=mod=>__copyProps(__defProp({},"__esModule",{value:!0}),mod);var stdin_exports={};__export(stdin_exports,{openStep:()=>openStep,skip:()=>skip});module.exports=__toCommonJS(stdin_exports);var import_chunk_GPZJJSB4=require("./chunk-GPZJJSB4.js"),import_chunk_NHYTRJLC=require("./chunk-NHYTRJLC.js"),
-import_chunk_KEMFDOWI=require("./chunk-KEMFDOWI.js"),import_chunk_STYL5VAH=require("./chunk-STYL5VAH.js"),import_chunk_RCS3FW6Z=require("./chunk-RCS3FW6Z.js"),import_chunk_BUTNGGXG=require("./chunk-BUTNGGXG.js"),
+from))!__hasOwnProp.call(to,key)&&key!==except&&__defProp(to,key,{get:()=>from[key],enumerable:!(desc=__getOwnPropDesc(from,key))||desc.enumerable});return to};var __toCommonJS=mod=>__copyProps(__defProp({},"__esModule",{value:!0}),mod);var stdin_exports={};__export(stdin_exports,{openStep:()=>openStep,skip:()=>skip});module.exports=__toCommonJS(stdin_exports);var import_chunk_WWM64S4P=require("./chunk-WWM64S4P.js"),import_chunk_7DC6YHU6=require("./chunk-7DC6YHU6.js"),
+import_chunk_OAVOT6PF=require("./chunk-OAVOT6PF.js"),import_chunk_STYL5VAH=require("./chunk-STYL5VAH.js"),import_chunk_RCS3FW6Z=require("./chunk-RCS3FW6Z.js"),import_chunk_BUTNGGXG=require("./chunk-BUTNGGXG.js"),
 import_chunk_4JRP6GRT=require("./chunk-4JRP6GRT.js"),import_chunk_SDKVMWQH=require("./chunk-SDKVMWQH.js"),import_chunk_MQUPS2NU=require("./chunk-MQUPS2NU.js"),import_chunk_J4AQHNFS=require("./chunk-J4AQHNFS.js"),
-import_chunk_KBAWSQTE=require("./chunk-KBAWSQTE.js"),import_chunk_PYUUXM73=require("./chunk-PYUUXM73.js"),import_chunk_XTDUSKHQ=require("./chunk-XTDUSKHQ.js"),import_chunk_NDNVW7RL=require("./chunk-NDNVW7RL.js"),
+import_chunk_KBAWSQTE=require("./chunk-KBAWSQTE.js"),import_chunk_PYUUXM73=require("./chunk-PYUUXM73.js"),import_chunk_XTDUSKHQ=require("./chunk-XTDUSKHQ.js"),import_chunk_KURAVAGM=require("./chunk-KURAVAGM.js"),
 import_chunk_Y5MX2EPP=require("./chunk-Y5MX2EPP.js"),import_chunk_FVFGFBL3=require("./chunk-FVFGFBL3.js"),import_chunk_36Q7X737=require("./chunk-36Q7X737.js"),import_chunk_FCRYXT6A=require("./chunk-FCRYXT6A.js"),
 import_chunk_ZENQ4PS4=require("./chunk-ZENQ4PS4.js"),import_chunk_4UJRGU6J=require("./chunk-4UJRGU6J.js"),import_promises=require("node:timers/promises"),import_promises2=require("node:timers/promises"),
 import_promises3=require("node:timers/promises"),import_promises4=require("node:fs/promises"),import_node_os=require("node:os"),import_node_path=require("node:path"),MAX_COUNT={error:10,warning:9},MAX_LENGTH=4e3;
@@ -18,7 +18,7 @@ faults.length===0,reasons=outcome?.status==="skipped"&&!run.failed?[]:outcome?.r
 map(reason=>annotation("error",reason)),...drifted?[annotation("error",`The cluster differs from the manifests of ${subject.name}.`)]:[],...objects.flatMap(({id,error:error2,source})=>error2?[annotation(
 "error",`${(0,import_chunk_4JRP6GRT.nameOf)(id)}: ${error2}`,source)]:[]),...failedObjects.map(({id,state,message})=>annotation("error",`${(0,import_chunk_4JRP6GRT.nameOf)(id)}: ${message??state}`,sources().
 get((0,import_chunk_4JRP6GRT.keyOf)(id)))),...warnings.map(warning2=>annotation("warning",warning2)),...objects.filter(({conflicts})=>conflicts.length>0).map(conflictAnnotation)]}var MOST_NAMES=5;function annotationsOfFile(run){
-let isSkipped=({outcome})=>+(outcome?.status==="skipped"),found=(0,import_chunk_KEMFDOWI.reportsIn)(run).toSorted((a,b)=>isSkipped(a)-isSkipped(b)).flatMap(report=>annotationsOfSet(report,run).map(annotation2=>({
+let isSkipped=({outcome})=>+(outcome?.status==="skipped"),found=(0,import_chunk_OAVOT6PF.reportsIn)(run).toSorted((a,b)=>isSkipped(a)-isSkipped(b)).flatMap(report=>annotationsOfSet(report,run).map(annotation2=>({
 annotation:annotation2,report})));return[...Map.groupBy(found,({annotation:annotation2})=>JSON.stringify(annotation2)).values()].flatMap(same=>{let[first]=same;if(!first)return[];if(first.report===run.
 overall)return[first.annotation];let names=[...new Set(same.map(({report})=>report.subject.name))],more=names.length>MOST_NAMES?` and ${names.length-MOST_NAMES} more`:"",message=`[${names.slice(0,MOST_NAMES).
 join(", ")}${more}] ${first.annotation.message}`;return[{...first.annotation,message}]})}function truncate(found){let text=found.message.split(`
@@ -95,7 +95,7 @@ viewer=readViewerOnce(client);async function readSnapshot(pull){let[login,all,is
 id,node_id,html_url:url,body="",user,created_at,updated_at})=>{let marker=user?.login===login||user?.login===`${login}[bot]`?(0,import_chunk_J4AQHNFS.parseMarker)(body):void 0,edited=edits?.get(node_id)??
 updated_at!==created_at;return marker&&marker.ephemeral===ephemeral?[{id,url,body,marker,edited}]:[]});return{pull,comments,hasNewerHead:isOutdated}}async function write(snapshot,request,text){let{run=0,
 attempt,job,step}=event.provenance,{source={},copied}=request,placements=placeUpdate(snapshot.comments,{...request,mayCreate:request.mayCreate&&!snapshot.hasNewerHead,hasNewerHead:snapshot.hasNewerHead,
-only,ephemeral,run,head:snapshot.pull.head,merged:merge,author:{run,attempt,job,step,source,copied},isReview:reviewing});return(await(0,import_chunk_GPZJJSB4.pMap)(placements,placement=>writeComment(client,
+only,ephemeral,run,head:snapshot.pull.head,merged:merge,author:{run,attempt,job,step,source,copied},isReview:reviewing});return(await(0,import_chunk_WWM64S4P.pMap)(placements,placement=>writeComment(client,
 snapshot.pull,placement,text),{concurrency:1})).find(Boolean)}let finding=findPull(client,event,options.waitsForPull),latest,readAt;function read(){return latest=finding.then(pull=>pull&&withRetries(()=>readSnapshot(
 pull))),readAt=latest.then(now,now),latest}function readAgain(waitsForPull){return finding=finding.catch(()=>{}).then(pull=>pull??findPull(client,event,waitsForPull)),read()}async function readIfStale(){
 let time=await readAt;return now()-time<FRESH_FOR&&await latest||readAgain(!1)}return read(),{pull:()=>finding,whenRead:()=>readAt,async readReviews(subject,waitsForPull){let snapshot=await latest??(waitsForPull&&
@@ -105,19 +105,19 @@ get(only)??newestGroup)?.[0]?.marker;return marker?.cluster===subject.cluster?.i
 return withRetries(async attempt=>write(attempt===1?first:await readSnapshot(first.pull),request,text))}}}var DESTROYED="**Preview.** This pull request's own copy has been destroyed.",NOT_FOUND="**Pre\
 view.** No copy was found.",LIVE="**Preview.** This pull request's own copy, which is deleted when the pull request closes.",MOST_URLS=20;function openCopyThread({client,event,githubSettings:{only}}){
 let thread=openThread(client,event,{only,ephemeral:!0,merge:!1,reviewing:!1,waitsForPull:!1});return{post:(request,text)=>thread.post({...request,subject:{...request.subject,environment:void 0}},text)}}
-function copyUpdateOf(run,{pull}){let{liveCopies:live}=run,reports=(0,import_chunk_KEMFDOWI.reportsIn)(run),status=(0,import_chunk_4JRP6GRT.leadOf)(run).outcome?.status;if(reports.some(({subject})=>subject.
-destroy==="asked")){let isClosing=pull?.state!=="open";return status!=="applied"?{live,isClosing,destroy:"unfinished"}:{live,isClosing,destroy:reports.some(import_chunk_KEMFDOWI.isDestroyed)?"deleted":
-"found-none"}}return!pull||status!=="applied"&&status!=="failed"?{live}:{live,served:{head:pull.head,urls:(0,import_chunk_KEMFDOWI.urlsIn)(run)?.slice(0,MOST_URLS)??[]}}}function describeServed({head,
-urls}){let links=urls.map(code=>[{code,isLink:!0}]),where=links.length>0?[": ",...(0,import_chunk_KBAWSQTE.joined)(links,", ")]:["."];return(0,import_chunk_KEMFDOWI.inline)(["The last push that was ap\
-plied, ",{code:(0,import_chunk_GPZJJSB4.shortSha)(head)},", still serves",...where])}function copyHeading({served,destroy},record,event){if(destroy==="deleted")return DESTROYED;if(destroy==="found-non\
+function copyUpdateOf(run,{pull}){let{liveCopies:live}=run,reports=(0,import_chunk_OAVOT6PF.reportsIn)(run),status=(0,import_chunk_4JRP6GRT.leadOf)(run).outcome?.status;if(reports.some(({subject})=>subject.
+destroy==="asked")){let isClosing=pull?.state!=="open";return status!=="applied"?{live,isClosing,destroy:"unfinished"}:{live,isClosing,destroy:reports.some(import_chunk_OAVOT6PF.isDestroyed)?"deleted":
+"found-none"}}return!pull||status!=="applied"&&status!=="failed"?{live}:{live,served:{head:pull.head,urls:(0,import_chunk_OAVOT6PF.urlsIn)(run)?.slice(0,MOST_URLS)??[]}}}function describeServed({head,
+urls}){let links=urls.map(code=>[{code,isLink:!0}]),where=links.length>0?[": ",...(0,import_chunk_KBAWSQTE.joined)(links,", ")]:["."];return(0,import_chunk_OAVOT6PF.inline)(["The last push that was ap\
+plied, ",{code:(0,import_chunk_WWM64S4P.shortSha)(head)},", still serves",...where])}function copyHeading({served,destroy},record,event){if(destroy==="deleted")return DESTROYED;if(destroy==="found-non\
 e")return NOT_FOUND;if(!served)return record?.served?`${LIVE}
 
-${describeServed(record.served)}`:LIVE;let{commit}=event.provenance;if(!commit||commit===served.head)return LIVE;let checkout=[" For the push ",{code:(0,import_chunk_GPZJJSB4.shortSha)(served.head)},"\
- the workflow checked out ",{code:(0,import_chunk_GPZJJSB4.shortSha)(commit)}];return`${LIVE} ${(0,import_chunk_KEMFDOWI.inline)([...checkout,", and the copy was made from that commit."]).trim()}`}function describeNotice(notice,{
+${describeServed(record.served)}`:LIVE;let{commit}=event.provenance;if(!commit||commit===served.head)return LIVE;let checkout=[" For the push ",{code:(0,import_chunk_WWM64S4P.shortSha)(served.head)},"\
+ the workflow checked out ",{code:(0,import_chunk_WWM64S4P.shortSha)(commit)}];return`${LIVE} ${(0,import_chunk_OAVOT6PF.inline)([...checkout,", and the copy was made from that commit."]).trim()}`}function describeNotice(notice,{
 name,namespace}){switch(notice){case"deleted":return`${DESTROYED}
 
-${(0,import_chunk_KEMFDOWI.inline)([{code:name}," went with the namespace ",{code:namespace},"."])}`;case"closed":return`**Preview.** ${(0,import_chunk_KEMFDOWI.inline)(["The pull request was closed, \
-and left no copy of ",{code:name},"."])}`;case"superseded":return`**Preview.** ${(0,import_chunk_KEMFDOWI.inline)(["This was about a part of ",{code:name},". The report on all of it is in another comm\
+${(0,import_chunk_OAVOT6PF.inline)([{code:name}," went with the namespace ",{code:namespace},"."])}`;case"closed":return`**Preview.** ${(0,import_chunk_OAVOT6PF.inline)(["The pull request was closed, \
+and left no copy of ",{code:name},"."])}`;case"superseded":return`**Preview.** ${(0,import_chunk_OAVOT6PF.inline)(["This was about a part of ",{code:name},". The report on all of it is in another comm\
 ent."])}`}}function copyNoticeText(notice,marker,event){let url=(0,import_chunk_J4AQHNFS.runUrl)(event);return[describeNotice(notice,marker),...url?[`---
 [Run](${url})`]:[]].join(`
 
@@ -125,15 +125,15 @@ ent."])}`}}function copyNoticeText(notice,marker,event){let url=(0,import_chunk_
 `${fork?"GitHub gives a fork's runs a read-only token.":`Give the job "pull-requests: write"${dependabot?", which Dependabot lacks by default":""}, or set "comment: false".`} ${ELSEWHERE}`)(error2):warn(
 "The comment was not written",ELSEWHERE)(error2)}function requestFor(run,{event,githubSettings,commentState},signal){let{subject,command,outcome}=(0,import_chunk_4JRP6GRT.leadOf)(run),{source,copied,contexts=new Map}=commentState.
 plan??{},isDispatch=githubSettings.role==="dispatch",isCancelledPlan=signal.aborted&&command==="plan",copy=githubSettings.ephemeral&&copyUpdateOf(run,event);return{subject,copy,source,copied,mayCreate:!isDispatch&&
-!isCancelledPlan&&((0,import_chunk_KEMFDOWI.isNotable)(run)||copy?.served!==void 0),mayReplaceResult:!isDispatch&&outcome?.status!=="refused"&&(run.failed||run.sets.some(({hasChanges})=>hasChanges)),applied:outcome?.
-status==="applied"||void 0,review:command==="plan"&&subject.cluster&&!githubSettings.ephemeral?(0,import_chunk_GPZJJSB4.runReviewOf)(run,contexts):void 0,includes:stored=>(0,import_chunk_GPZJJSB4.includesRunReview)(
-run,stored,(0,import_chunk_GPZJJSB4.commitsOfRun)(event.provenance))}}function openComment(access,signal){let{event,githubSettings,pulls,commentState}=access,{ephemeral}=githubSettings,own=ephemeral?openCopyThread(
+!isCancelledPlan&&((0,import_chunk_OAVOT6PF.isNotable)(run)||copy?.served!==void 0),mayReplaceResult:!isDispatch&&outcome?.status!=="refused"&&(run.failed||run.sets.some(({hasChanges})=>hasChanges)),applied:outcome?.
+status==="applied"||void 0,review:command==="plan"&&subject.cluster&&!githubSettings.ephemeral?(0,import_chunk_WWM64S4P.runReviewOf)(run,contexts):void 0,includes:stored=>(0,import_chunk_WWM64S4P.includesRunReview)(
+run,stored,(0,import_chunk_WWM64S4P.commitsOfRun)(event.provenance))}}function openComment(access,signal){let{event,githubSettings,pulls,commentState}=access,{ephemeral}=githubSettings,own=ephemeral?openCopyThread(
 access):pulls.own(),killed=failOnceCancelled(signal,TIME_AFTER_CANCEL),url=(0,import_chunk_J4AQHNFS.runUrl)(event),overflow=`The full report is in the ${url?`[job summary](${url})`:"job summary"}.`,isMerge=!ephemeral&&
 githubSettings.role!=="plan"&&event.pull?.state!=="open";return async run=>{let report=(0,import_chunk_4JRP6GRT.leadOf)(run);if(githubSettings.role==="dispatch"&&report.outcome?.status!=="applied"||ephemeral&&
 report.subject.destroy&&report.outcome?.status==="skipped")return;let request=requestFor(run,access,signal),text=(limit,{head},{marker,notice})=>{if(marker&&notice)return copyNoticeText(notice,marker,
 event);let heading=request.copy?`${copyHeading(request.copy,marker?.copy,event)}
 
-`:"",commit=(0,import_chunk_J4AQHNFS.commitLink)(event,isMerge?event.provenance.commit:head);return heading+(0,import_chunk_KEMFDOWI.markdown)(run,{limit:limit-heading.length,overflow,commit,runUrl:url}).
+`:"",commit=(0,import_chunk_J4AQHNFS.commitLink)(event,isMerge?event.provenance.commit:head);return heading+(0,import_chunk_OAVOT6PF.markdown)(run,{limit:limit-heading.length,overflow,commit,runUrl:url}).
 text},failures=[],attempt=work=>Promise.race([work,killed]).catch(error2=>{failures.push(error2)});async function postToEarlier(){let threads=[...new Set((await Promise.all(commentState.earlier.values())).
 flat())],update={...request,mayCreate:!1,mayReplaceResult:!1};return(0,import_chunk_BUTNGGXG.pLimit)(4).map(threads,thread=>attempt(thread.post(update,text)))}let[first,rest=[]]=await Promise.all([attempt(
 own.post(request,text)),attempt(postToEarlier())]),[failure]=failures;return failure&&!(githubSettings.role==="dispatch"&&isForbidden(failure))&&warnOfFailure(failure,event),first??rest.find(Boolean)}}
@@ -172,7 +172,7 @@ tomatic"&&githubSettings.comment&&event.name==="push"&&event.before&&pulls.compa
 commit;async function readAncestry(deployed){return githubSettings.role==="plan"&&githubSettings.comment&&await Promise.race([pulls.own().whenRead(),(0,import_promises3.setTimeout)(CONNECTION_WAIT,void 0,
 {ref:!1})]),pulls.comparison(deployed).ancestry()}async function readEventMessages(since,{needed}){return!event.commit||event.commit===since?[]:event.messages.length>0||!needed?event.messages.map(message=>({
 message})):[{message:await waitFor({needed},readMessageOnce(event.commit))}]}async function readReviewsOn(thread,subject,{needed},set){let stored=await thread.readReviews(subject,needed&&event.name===
-"push"),items=stored.flatMap(comment=>comment.state==="found"&&(0,import_chunk_GPZJJSB4.parseSetReview)(comment.review,set)||[]),gaps=stored.flatMap(comment=>comment.state==="edited"?describeEdit(comment.
+"push"),items=stored.flatMap(comment=>comment.state==="found"&&(0,import_chunk_WWM64S4P.parseSetReview)(comment.review,set)||[]),gaps=stored.flatMap(comment=>comment.state==="edited"?describeEdit(comment.
 pull):[]);if(items.length>0)return{items,gaps,ownPull:"reviewed"};let isUncommented=stored.some(({state})=>state==="found")||await thread.isMergedWithoutComment(subject);return{items,gaps,ownPull:isUncommented?
 "uncommented":void 0}}function reportUnread(error2){return githubSettings.comment&&warnOnce("The pull request's review could not be read",error2),{items:[],gaps:[describeGap("A pull request's review",
 "pull-requests",error2)]}}return{comments:githubSettings.comment,async prefetch(since){timeLimit=void 0,(0,import_chunk_MQUPS2NU.memoizeClear)(readTipOnce),githubSettings.role!=="plan"&&githubSettings.
@@ -191,15 +191,15 @@ event,{only,merge:role!=="plan"&&!isOpen,reviewing:role==="plan"&&isOpen,waitsFo
  ${unappliedOnly}`}),earlier=(0,import_chunk_MQUPS2NU.memoize)(async since=>{let listed=since?await comparison(since).commits(MOST_COMMITS).catch(ignoreUnknownCommit):void 0,commits=firstParentHistory(
 listed??await readRecent(client,head).catch(ignoreUnknownCommit)??[],head),covered=event.pull?event.commit:head;return commits.every(({sha})=>sha===covered)?[]:(await findMerges(client,{commits,base:baseOf(
 event),own:await own().pull(),name})).map(pull=>openMerged(pull,!listed))});return{comparison,own,earlier:since=>earlier(since??"")}}var NO_CHANGES={sets:[],failed:!1};function countsIn(run){let{sets}=run,
-hasChanges=sets.some(import_chunk_KEMFDOWI.changesAnything)||((0,import_chunk_KEMFDOWI.hasErrors)(run)?void 0:!1),hasFaults=(0,import_chunk_KEMFDOWI.reportsIn)(run).some(({faults})=>faults.length>0),isEachPlanned=sets.
+hasChanges=sets.some(import_chunk_OAVOT6PF.changesAnything)||((0,import_chunk_OAVOT6PF.hasErrors)(run)?void 0:!1),hasFaults=(0,import_chunk_OAVOT6PF.reportsIn)(run).some(({faults})=>faults.length>0),isEachPlanned=sets.
 length>0&&sets.every(({objects})=>objects.length>0);if(hasFaults&&!isEachPlanned)return{"has-changes":hasChanges};let sum=key=>sets.reduce((total,{counts})=>total+counts[key],0);return{"has-changes":hasChanges,
-created:sum("created"),updated:sum("updated"),deleted:sum("deleted"),conflicts:sum("conflicts")}}function outputsOf(run){let hasPlan=!(0,import_chunk_KEMFDOWI.reportsIn)(run).some(({command})=>(0,import_chunk_Y5MX2EPP.makesNoPlan)(
-command)),urls=(0,import_chunk_KEMFDOWI.urlsIn)(run);return{...hasPlan&&countsIn(run),...urls?.length&&{urls:urls.join(`
+created:sum("created"),updated:sum("updated"),deleted:sum("deleted"),conflicts:sum("conflicts")}}function outputsOf(run){let hasPlan=!(0,import_chunk_OAVOT6PF.reportsIn)(run).some(({command})=>(0,import_chunk_Y5MX2EPP.makesNoPlan)(
+command)),urls=(0,import_chunk_OAVOT6PF.urlsIn)(run);return{...hasPlan&&countsIn(run),...urls?.length&&{urls:urls.join(`
 `)}}}async function writeOutputFile(name,pieces,env){let path=(0,import_node_path.join)(await(0,import_promises4.mkdtemp)((0,import_node_path.join)(env.RUNNER_TEMP||(0,import_node_os.tmpdir)(),"fieldw\
 ise-")),name),bytes=Buffer.alloc(pieces.reduce((size,piece)=>size+Buffer.byteLength(piece),0)),written=0;for(let piece of pieces)written+=bytes.write(piece,written);return await(0,import_promises4.writeFile)(
 path,bytes),path}var MAX_BYTES=1024*1024-1,OVERFLOW="The full report is in this step's log, and in the JSON file that its `plan-file` output names.";function jobSummaryOf(report,event){let sha=event.pull?.
 state==="open"?event.pull.head:event.provenance.commit,commit=(0,import_chunk_Y5MX2EPP.makesNoPlan)((0,import_chunk_4JRP6GRT.leadOf)(report).command)?void 0:(0,import_chunk_J4AQHNFS.commitLink)(event,
-sha),within=limit=>{let{text}=(0,import_chunk_KEMFDOWI.markdown)(report,{limit,overflow:OVERFLOW,commit,runUrl:(0,import_chunk_J4AQHNFS.runUrl)(event)}),bytes=Buffer.byteLength(text);return bytes<=MAX_BYTES?
+sha),within=limit=>{let{text}=(0,import_chunk_OAVOT6PF.markdown)(report,{limit,overflow:OVERFLOW,commit,runUrl:(0,import_chunk_J4AQHNFS.runUrl)(event)}),bytes=Buffer.byteLength(text);return bytes<=MAX_BYTES?
 text:within(Math.floor(.95*text.length*MAX_BYTES/bytes))};return`${within(MAX_BYTES)}
 `}async function writeSummary(report,event,env){env.GITHUB_STEP_SUMMARY&&await import_chunk_J4AQHNFS.summary.emptyBuffer().addRaw(jobSummaryOf(report,event)).write()}var ANNOTATE={error:import_chunk_J4AQHNFS.error,
 warning:import_chunk_J4AQHNFS.warning},UNREACHABLE="GitHub cannot be reached",ONLY_PLANNED="Nothing was applied: a dispatch on a tag or on another branch only plans. To deploy an earlier commit, use a\
@@ -211,13 +211,13 @@ event);if(!message)return run;let explained={...lead,faults:[{message},...lead.f
 `The input "github-token" is empty, so the pull request's comment is out of reach. ${ELSEWHERE}`),{history:offlineHistory(event)};let toolkit=await(0,import_chunk_SDKVMWQH.loadGitHubToolkit)().catch(warn(
 UNREACHABLE,`Check HTTPS_PROXY. ${ELSEWHERE}`));if(!toolkit)return{history:offlineHistory(event,`${UNREACHABLE}. Check HTTPS_PROXY.`)};let client=connectToGitHub({getOctokit:toolkit.getOctokit,token:githubSettings.
 token,repository,apiUrl:event.apiUrl}),access={client,event,githubSettings,pulls:openPulls(client,event,githubSettings),commentState:{earlier:new Map}};return githubSettings.requireReview&&access.pulls.
-own(),{history:openHistory(access,signal),comment:githubSettings.comment?openComment(access,signal):void 0}}function log(report,env){let{top,sets,bottom}=(0,import_chunk_NHYTRJLC.logParts)(report,{colour:!env.
+own(),{history:openHistory(access,signal),comment:githubSettings.comment?openComment(access,signal):void 0}}function log(report,env){let{top,sets,bottom}=(0,import_chunk_7DC6YHU6.logParts)(report,{colour:!env.
 NO_COLOR});(0,import_chunk_J4AQHNFS.info)(top);for(let{title,text}of sets)(0,import_chunk_J4AQHNFS.startGroup)(title),(0,import_chunk_J4AQHNFS.info)(text),(0,import_chunk_J4AQHNFS.endGroup)();(0,import_chunk_J4AQHNFS.info)(
-bottom)}function annotate(report){for(let{level,message,...where}of annotationsOf(report))ANNOTATE[level](message,where)}async function publishManifests(report,env){if(annotate(report),setOutputs({status:(0,import_chunk_KEMFDOWI.statusOfRun)(
-report)}),report.failed){log(report,env);return}setOutputs({"manifests-file":await writeOutputFile("manifests.yaml",[(0,import_chunk_NHYTRJLC.manifestsAsYaml)(report)],env)});let count=report.sets.reduce(
+bottom)}function annotate(report){for(let{level,message,...where}of annotationsOf(report))ANNOTATE[level](message,where)}async function publishManifests(report,env){if(annotate(report),setOutputs({status:(0,import_chunk_OAVOT6PF.statusOfRun)(
+report)}),report.failed){log(report,env);return}setOutputs({"manifests-file":await writeOutputFile("manifests.yaml",[(0,import_chunk_7DC6YHU6.manifestsAsYaml)(report)],env)});let count=report.sets.reduce(
 (sum,{objects})=>sum+objects.length,0);(0,import_chunk_J4AQHNFS.info)(`Rendered ${(0,import_chunk_KBAWSQTE.plural)(count,"object")}. The output manifests-file has the path.`)}async function openStep(env,event,githubSettings,signal){
 let{history,comment}=await openGitHub(event,githubSettings,signal);return{history,async publish(run,{started}){if((0,import_chunk_4JRP6GRT.leadOf)(run).command==="render")return publishManifests(run,env);
 let report=started?explainMissingSecrets(run,event):run,posted=comment?.(report);await(0,import_chunk_XTDUSKHQ.yieldToGitHub)(),isDispatchedElsewhere(event,env)&&(0,import_chunk_J4AQHNFS.warning)(ONLY_PLANNED),
-log(report,env),annotate(report),setOutputs({...outputsOf(report),status:(0,import_chunk_KEMFDOWI.statusOfRun)(report)});let[file,url]=await Promise.all([started?writeOutputFile("plan.json",(0,import_chunk_NHYTRJLC.planFilePieces)(
+log(report,env),annotate(report),setOutputs({...outputsOf(report),status:(0,import_chunk_OAVOT6PF.statusOfRun)(report)});let[file,url]=await Promise.all([started?writeOutputFile("plan.json",(0,import_chunk_7DC6YHU6.planFilePieces)(
 report),env).catch(warn("The plan-file was not written")):void 0,posted,writeSummary(report,event,env).catch(warn("The job summary was not written"))]);setOutputs({"plan-file":file,"comment-url":url})}}}0&&(module.exports={openStep,skip});
 module.exports = { __esModule: true, ...module.exports };

@@ -195,3 +195,16 @@ test.each([false, true])(
     expect(await repo.live(deployment('operator'))).toBeUndefined();
   },
 );
+
+test("a resource that its set does not delete keeps nothing of another set's", async () => {
+  const repo = await newFile();
+  const group = `${repo.namespace}.test`;
+  const [crd, db] = [widgetDefinition(group, {}), widget(group, 'db', {})];
+  const setsWith = (ofBase, ofApp) => ({
+    base: [configMap('base'), ...ofBase],
+    app: { objects: [configMap('app'), ...ofApp], needs: ['base'], prune: false },
+  });
+  await repo.deploy(setsWith([crd, deployment('portal')], [db]));
+  await holdFinalizer(await repo.live(db));
+  expect((await repo.deploy(setsWith([], []))).changes).toMatchObject({ 'base Deployment/portal': 'delete' });
+});

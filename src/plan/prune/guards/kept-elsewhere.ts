@@ -51,7 +51,7 @@ function goesFirst({ context, beforeWrites }: GuardContext, { set }: LeavingObje
   return beforeWrites && context.peers.comesFirst(set);
 }
 
-/** The custom resources that have left other sets, and whose finalizers are still to be cleared when this set prunes. */
+/** The custom resources with finalizers that other sets have yet to delete when this set prunes. */
 export async function readUnfinalized(search: GuardContext): Promise<LeavingObject[]> {
   const { context, isForPlan } = search;
   const { peers, entries } = context;
@@ -59,7 +59,7 @@ export async function readUnfinalized(search: GuardContext): Promise<LeavingObje
     const resources = (await peers.readLeaving()).filter(({ entry }) => isCustomGroup(entry.id.group));
     return (await readLeavingObjects(context, resources)).flatMap(({ object, read }) => {
       const live = objectIfFound(read);
-      return live && awaitsOperator(live) && !keepMarkOf(live) ? object : [];
+      return live && awaitsOperator(live) && !isKeptBySet(object, live) ? object : [];
     });
   });
   return all.filter((object) => !entries.has(keyOf(object.entry.id)) && !goesFirst(search, object));

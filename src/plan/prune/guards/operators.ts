@@ -1,7 +1,15 @@
 import { isFailedRead, read } from '../../../kube/read.ts';
 import { awaitsOperator } from '../../../model/finalizers.ts';
 import { listAt, textAt } from '../../../model/json.ts';
-import { definitionKey, identityOf, type KubeObject, keyOf, nameOf, typeOf } from '../../../model/object.ts';
+import {
+  definitionKey,
+  type Identity,
+  identityOf,
+  type KubeObject,
+  keyOf,
+  nameOf,
+  typeOf,
+} from '../../../model/object.ts';
 import { referencesOf } from '../../../model/references.ts';
 import type { PlanContext } from '../../context.ts';
 import type { Removal, Veto } from '../removal.ts';
@@ -29,14 +37,23 @@ function grantsWrites(role: KubeObject, group: string): boolean {
   );
 }
 
-/** Among `objects`, the workloads whose ServiceAccount may write resources of this group, and all their bindings. */
-function operatorOf(group: string, objects: readonly KubeObject[]): KubeObject[] {
+/** Among `objects`, the workloads whose ServiceAccount may write this resource, and all their bindings. */
+function operatorOf({ group, namespace }: Identity, objects: readonly KubeObject[]): KubeObject[] {
   const roles = new Set(objects.filter((object) => grantsWrites(object, group)).map(keyOfObject));
   const bindings = objects.filter(isBinding);
-  const named = naming(bindings, roles).flatMap(referencesOf);
+  const inReach = bindings.filter(({ kind, metadata }) => kind !== 'RoleBinding' || metadata.namespace === namespace);
+  const named = naming(inReach, roles).flatMap(referencesOf);
   const accounts = new Set(named.filter((key) => key.startsWith('/ServiceAccount/')));
   const workloads = naming(objects.filter(isWorkload), accounts);
   return workloads.length > 0 ? [...workloads, ...naming(bindings, accounts)] : [];
+}
+
+/** The workloads, roles and bindings that the set, or another set of its file, renders. */
+async function readRenderedParts({ rendered, peers }: PlanContext): Promise<KubeObject[]> {
+  const ofFile = await peers.readRendered();
+  const others = ofFile.ok ? [...ofFile.value].filter(([key]) => !rendered.has(key)) : [];
+  const objects = [...rendered.values().map(({ body }) => body), ...others.map(([, { object }]) => object)];
+  return objects.filter((object) => isWorkload(object) || isBinding(object) || listAt(object, 'rules').length > 0);
 }
 
 /** Keeps the operator of each remaining resource that has finalizers. `findUsers` then keeps what the operator refers to. */
@@ -55,15 +72,15 @@ export async function findOperators(search: GuardContext, candidates: readonly R
   if (waiting.length === 0) return vetoes;
 
   const candidateKeys = new Set(candidates.map(({ entry }) => keyOf(entry.id)));
-  const rendered = [...context.rendered.values()].map(({ body }) => body);
+  const rendered = await readRenderedParts(context);
   const leaving = removals.flatMap(({ live }) => live ?? []);
   const leavingKeys = new Set(leaving.map(keyOfObject));
-  const oneOfEachKind = new Map(waiting.map((resource) => [typeOf(resource.entry.id), resource]));
-  for (const { entry, state } of oneOfEachKind.values()) {
+  const oneOfEachPlace = new Map(waiting.map((each) => [`${typeOf(each.entry.id)} ${each.entry.id.namespace}`, each]));
+  for (const { entry, state } of oneOfEachPlace.values()) {
     const { group } = entry.id;
-    // The render still has an operator for it, perhaps under a new name.
-    if (operatorOf(group, rendered).length > 0) continue;
-    const known = operatorOf(group, [...rendered, ...leaving]);
+    // An operator for it is still rendered, perhaps under a new name.
+    if (operatorOf(entry.id, rendered).length > 0) continue;
+    const known = operatorOf(entry.id, [...rendered, ...leaving]);
     // If no role shows which workload it is, any that leaves along with the CRD may be the operator.
     const plural = context.discovery.serving(entry.id)[0]?.plural ?? '';
     const isDefinitionLeaving = leavingKeys.has(definitionKey(group, plural));

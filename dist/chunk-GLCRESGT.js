@@ -6,6 +6,6 @@ try{return(0,import_chunk_36Q7X737.ok)(work())}catch(error){return(0,import_chun
 {kubeconfig,context,cwd,env}));if(!dialed.ok)return dialed;await(0,import_chunk_XTDUSKHQ.yieldToNetwork)();let{connect}=await Promise.resolve().then(()=>__toESM(require("./connection-M4P4HOXZ.js")));return attempt(
 ()=>connect(dialed.value,timing))}function namesChart({chart,path},cwd){return chart!==void 0||path.some(line=>(0,import_node_fs.existsSync)((0,import_node_path.resolve)(cwd,line,"Chart.yaml")))}async function prefetchHelmVersion({
 command,sets},host){if(!["plan","apply","drift","render"].includes(command)||!sets.some(set=>namesChart(set,host.cwd)))return;let{readHelmVersion}=await Promise.resolve().then(()=>__toESM(require("./version-Z7QBJFAM.js")));
-readHelmVersion(host).catch(()=>{})}async function startRun(settings,host,connection){await prefetchHelmVersion(settings,host),await(0,import_chunk_XTDUSKHQ.yieldToNetwork)();let{run}=await Promise.resolve().then(()=>__toESM(require("./run-NWPC2DVG.js")));
+readHelmVersion(host).catch(()=>{})}async function startRun(settings,host,connection){await prefetchHelmVersion(settings,host),await(0,import_chunk_XTDUSKHQ.yieldToNetwork)();let{run}=await Promise.resolve().then(()=>__toESM(require("./run-5655CR2T.js")));
 (await Promise.resolve().then(()=>__toESM(require("./v8-KRNDIMRM.js")))).tuneForShortRun();try{return await run(settings,host,connection)}finally{connection.ok&&connection.value.client.close()}}0&&(module.exports={startConnecting,startRun});
 module.exports = { __esModule: true, ...module.exports };

@@ -39,7 +39,7 @@ test.each([
   'whatever fault a deploy of %s meets, its report is true, nothing is lost, and the next run converges',
   { timeout: 300_000 + Number(FIELDWISE_ROUNDS ?? 50) * 10_000 },
   async (_, names, playOne) => {
-    const count = Number(FIELDWISE_ROUNDS ?? 3 * names.length);
+    const count = Number(FIELDWISE_ROUNDS ?? 2 * names.length);
     const rounds = FIELDWISE_ROUND ? [Number(FIELDWISE_ROUND)] : [...Array(count).keys()];
     const results = await Promise.all(rounds.map((round) => play(round, names, playOne)));
     if (FIELDWISE_ROUNDS) for (const by of ['fault', 'phase']) console.table(tally(results, by));

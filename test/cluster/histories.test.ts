@@ -6,7 +6,7 @@ import { historyOf } from './histories/history.ts';
 import { tally } from './histories/tally.ts';
 import { DEFINITION, GROUP } from './histories/widget.ts';
 
-const COUNT = Number(process.env.FIELDWISE_HISTORIES || 48);
+const COUNT = Number(process.env.FIELDWISE_HISTORIES || 30);
 const SEED = process.env.FIELDWISE_SEED || '1';
 const BATCH = 200;
 

@@ -13,6 +13,8 @@ export function startDaemon(program: string, args: readonly string[], dir: strin
   const child = spawn('/bin/sh', ['-c', LEASH, program, ...args], {
     cwd: dir,
     detached: true,
+    // The tests share two cores with the servers, which collect garbage less often this way. A benchmark keeps Go's defaults.
+    env: { ...process.env, ...(process.env.VITEST && { GOGC: '400', GOMEMLIMIT: '1500MiB' }) },
     stdio: ['pipe', output, output],
   });
   closeSync(output);
